@@ -1,0 +1,173 @@
+//! Who gains and loses what between two policies.
+//!
+//! The work is done per distinct reach and per distinct set of roles, not per agent and person.
+
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    sync::Arc,
+};
+
+use sha2::{Digest, Sha256};
+
+use super::{Catalog, Permissions, Reach};
+use crate::{
+    AgentId,
+    agent::Agent,
+    layer::Audience,
+    people::{People, Person},
+    policy::Policy,
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Change {
+    pub gained: Permissions,
+    pub lost: Permissions,
+}
+
+impl Change {
+    fn none(catalog: &Catalog) -> Self {
+        Self { gained: catalog.nothing(), lost: catalog.nothing() }
+    }
+
+    fn include(&mut self, before: &Permissions, after: &Permissions) {
+        let words = self.gained.as_mut_slice().iter_mut().zip(self.lost.as_mut_slice());
+        for ((gained, lost), (before, after)) in words.zip(before.as_slice().iter().zip(after.as_slice())) {
+            *gained |= after & !before;
+            *lost |= before & !after;
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.gained.is_clear() && self.lost.is_clear()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct AccessDiff {
+    pub catalog: Arc<Catalog>,
+    /// Agents whose ceiling changes, in alphabetical order.
+    pub agents: Vec<(AgentId, Change)>,
+    /// People who are affected alike, as positions in `people`, with what changes for them through any agent or none.
+    groups: Vec<(Vec<usize>, Change)>,
+    people: Arc<People>,
+}
+
+impl AccessDiff {
+    /// `after` must come from `before` by its `with_` methods. Grants count as pinned, and agents as enabled.
+    pub fn between(before: &Policy, after: &Policy) -> Self {
+        let same_roles = Arc::ptr_eq(&before.roles, &after.roles);
+        let closed = Reach::closed(before);
+        let direct = (Reach::of(before, Some(&[])), Reach::of(after, Some(&[])));
+
+        let mut agents = Vec::new();
+        let mut routes = HashSet::from([(&direct.0, &direct.1)]);
+        for agent in after.agents().filter(|agent| !same_roles || !same_chain(before, after, agent.id)) {
+            let [was, is] = [before, after].map(|policy| published_reach(policy, agent.id).unwrap_or(&closed));
+            let mut change = Change::none(&before.catalog);
+            change.include(&was.ceiling, &is.ceiling);
+            if !change.is_empty() {
+                agents.push((agent.id, change));
+            }
+            routes.insert((was, is));
+        }
+        routes.retain(|(was, is)| !same_roles || was != is);
+
+        let groups = changes_for_people(before, after, &routes);
+        Self { catalog: before.catalog.clone(), agents, groups, people: before.people.clone() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.agents.is_empty() && self.groups.is_empty()
+    }
+
+    pub fn has_gains(&self) -> bool {
+        self.agents
+            .iter()
+            .map(|(_, change)| change)
+            .chain(self.groups().map(|(_, change)| change))
+            .any(|change| !change.gained.is_clear())
+    }
+
+    /// How many people each distinct change reaches.
+    pub fn groups(&self) -> impl Iterator<Item = (usize, &Change)> {
+        self.groups.iter().map(|(members, change)| (members.len(), change))
+    }
+
+    /// Everyone affected, in alphabetical order.
+    pub fn people(&self) -> Vec<(&Person, &Change)> {
+        let mut changes = vec![None; self.people.all().len()];
+        for (members, change) in &self.groups {
+            members.iter().for_each(|&member| changes[member] = Some(change));
+        }
+        self.people.all().iter().zip(changes).filter_map(|(person, change)| Some((person, change?))).collect()
+    }
+
+    /// Names the gains exactly, so that an approval holds only for those that were shown.
+    pub fn digest(&self) -> String {
+        let mut hash = Sha256::new();
+        let mut meanings = HashMap::new();
+        let agents = self.agents.iter().map(|(id, change)| (id.0, change));
+        let people = self.people().into_iter().map(|(person, change)| (person.id.0, change));
+        for (id, change) in agents.chain(people).filter(|(_, change)| !change.gained.is_clear()) {
+            hash.update(id.as_bytes());
+            // Names, not positions: those shift when an unrelated skill is published.
+            hash.update(*meanings.entry(&change.gained).or_insert_with(|| self.catalog.fingerprint(&change.gained)));
+        }
+        hex::encode(&hash.finalize()[..16])
+    }
+}
+
+fn same_chain(before: &Policy, after: &Policy, id: AgentId) -> bool {
+    let (was, is) = (before.chain(Some(id)), after.chain(Some(id)));
+    was.zip(is).is_some_and(|(was, is)| was.len() == is.len() && was.iter().zip(is).all(|(a, b)| std::ptr::eq(*a, b)))
+}
+
+fn published_reach(policy: &Policy, id: AgentId) -> Option<&Reach> {
+    policy.chain(Some(id))?.into_iter().all(Agent::is_published).then(|| policy.reach(id))?
+}
+
+fn changes_for_people(
+    before: &Policy,
+    after: &Policy,
+    routes: &HashSet<(&Reach, &Reach)>,
+) -> Vec<(Vec<usize>, Change)> {
+    // A person's half depends on a route only through the required agents on it.
+    let mut by_requirement = HashMap::<_, Vec<_>>::new();
+    for &(was, is) in routes {
+        by_requirement.entry((&was.required, &is.required)).or_default().push((was, is, was == is));
+    }
+    let (mut had, mut has) = (before.catalog.nothing(), before.catalog.nothing());
+    let mut groups = Vec::new();
+    for members in alike(&before.people, routes) {
+        let person = &before.people.all()[members[0]];
+        let mut change = Change::none(&before.catalog);
+        for routes in by_requirement.values() {
+            let old_half = routes[0].0.person_half(before, &person.roles);
+            let new_half = routes[0].1.person_half(after, &person.roles);
+            let same_half = old_half == new_half;
+            for (was, is, _) in routes.iter().filter(|(_, _, same_reach)| !(same_half && *same_reach)) {
+                was.combine(before, person, &old_half, &mut had);
+                is.combine(after, person, &new_half, &mut has);
+                change.include(&had, &has);
+            }
+        }
+        if !change.is_empty() {
+            groups.push((members, change));
+        }
+    }
+    groups
+}
+
+/// Groups of people whom no route can tell apart: the same roles, and not named in an audience.
+fn alike(people: &People, routes: &HashSet<(&Reach, &Reach)>) -> Vec<Vec<usize>> {
+    let audiences: HashSet<_> = routes.iter().flat_map(|(was, is)| was.audiences.iter().chain(&is.audiences)).collect();
+    let named = audiences.into_iter().filter_map(|audience| match audience {
+        Audience::People(ids) => Some(ids),
+        _ => None,
+    });
+    let named: BTreeSet<_> = named.flatten().filter_map(|id| people.position(*id)).collect();
+    let others =
+        |group: &Vec<usize>| group.iter().copied().filter(|member| !named.contains(member)).collect::<Vec<_>>();
+    let groups = people.by_roles().iter().map(others).filter(|group| !group.is_empty());
+    groups.chain(named.iter().map(|&member| vec![member])).collect()
+}

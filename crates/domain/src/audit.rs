@@ -1,0 +1,65 @@
+//! What the audit log can say. An action's label is its sentence, with `{actor}` and `{object}` to be filled in.
+
+use crate::{keyed, msg};
+
+keyed! {
+    pub enum ObjectKind {
+        Tenant = "tenant" => msg!("Tenant"),
+        Agent = "agent" => msg!("Agent"),
+        Skill = "skill" => msg!("Skill"),
+        Role = "role" => msg!("Role"),
+        Person = "person" => msg!("Person"),
+        Memory = "memory" => msg!("Memory"),
+        Platform = "platform" => msg!("Platform"),
+    }
+}
+
+keyed! {
+    pub enum Outcome {
+        Done = "done" => msg!("Done"),
+        Refused = "refused" => msg!("Refused"),
+        Failed = "failed" => msg!("Failed"),
+    }
+}
+
+keyed! {
+    pub enum Action {
+        TenantCreated = "tenant.created" => msg!("{actor} created the tenant {object}"),
+        SampleAdded = "tenant.sample_added" => msg!("{actor} added sample data to {object}"),
+        DomainsChanged = "settings.domains_changed" => msg!("{actor} changed the allowed recipient domains"),
+        TwoPersonOn = "settings.two_person_on" => msg!("{actor} turned the two-person rule on"),
+        TwoPersonOffAsked = "settings.two_person_off_asked" => msg!("{actor} asked to turn the two-person rule off"),
+        TwoPersonKept = "settings.two_person_kept" => msg!("{actor} kept the two-person rule on"),
+        TwoPersonOff = "settings.two_person_off" => msg!("{actor} agreed to turn the two-person rule off"),
+
+        DraftSaved = "draft.saved" => msg!("{actor} saved a draft of {object}"),
+        DraftUpdated = "draft.brought_up_to_date" => msg!("{actor} brought a draft of {object} up to date"),
+        DraftSubmitted = "draft.submitted" => msg!("{actor} submitted {object} for review"),
+        DraftWithdrawn = "draft.withdrawn" => msg!("{actor} withdrew a draft of {object}"),
+        DraftCommented = "draft.commented" => msg!("{actor} commented on a draft of {object}"),
+        DraftSentBack = "draft.sent_back" => msg!("{actor} sent back a draft of {object}"),
+        DraftRejected = "draft.rejected" => msg!("{actor} rejected a draft of {object}"),
+        Published = "draft.published" => msg!("{actor} published {object}"),
+
+        AgentDisabled = "agent.disabled" => msg!("{actor} disabled {object}"),
+        AgentEnabled = "agent.enabled" => msg!("{actor} enabled {object}"),
+        AgentDeleted = "agent.deleted" => msg!("{actor} moved {object} to the trash"),
+        AgentRestored = "agent.restored" => msg!("{actor} restored {object} from the trash"),
+        AgentPurged = "agent.purged" => msg!("{actor} removed {object} from the trash for good"),
+        SkillDeleted = "skill.deleted" => msg!("{actor} deleted the skill {object}"),
+
+        RoleCreated = "role.created" => msg!("{actor} created the role {object}"),
+        RoleChanged = "role.changed" => msg!("{actor} changed the role {object}"),
+        RoleDeleted = "role.deleted" => msg!("{actor} deleted the role {object}"),
+
+        // People and accounts.
+
+        // Memory.
+
+        // The audit log.
+
+        // The platform.
+
+        // AI clients.
+    }
+}

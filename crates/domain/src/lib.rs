@@ -1,0 +1,31 @@
+//! The product's vocabulary and its pure rules: definitions, limits, effective access and diffs.
+//!
+//! Nothing here does I/O or reads the clock, so a hint on a page and a check on the server are the same code.
+
+pub mod access;
+pub mod agent;
+pub mod area;
+pub mod audit;
+pub mod draft;
+pub mod email;
+pub mod fit;
+pub mod ids;
+pub mod layer;
+
+pub mod message;
+pub mod people;
+pub mod policy;
+pub mod role;
+pub mod skill;
+pub mod skill_file;
+pub mod system;
+pub mod tenant;
+pub mod text;
+pub mod text_diff;
+pub mod tools;
+
+mod keyed;
+
+pub use ids::*;
+pub use keyed::Keyed;
+pub use message::{Message, Problem, Problems};

@@ -1,0 +1,213 @@
+//! One tenant's agents, roles, skills and people at one revision: all that an access decision reads.
+
+use std::{
+    collections::{HashMap, HashSet},
+    sync::{Arc, OnceLock},
+};
+
+use crate::{
+    AgentId, RoleId, SkillId,
+    access::{Catalog, Permissions, Reach},
+    agent::{Agent, DEPTH_LIMIT},
+    people::People,
+    role::Role,
+    skill::Skill,
+    text::{fold, name_key},
+};
+
+/// Immutable. The `with_` methods make the policy that a change would lead to, sharing the rest.
+#[derive(Clone, Debug)]
+pub struct Policy {
+    pub catalog: Arc<Catalog>,
+    pub people: Arc<People>,
+    pub(crate) roles: Arc<Roles>,
+    skills: Arc<Vec<Skill>>,
+    /// In alphabetical order.
+    nodes: Vec<Node>,
+    by_id: HashMap<AgentId, usize>,
+    children: HashMap<Option<AgentId>, Vec<usize>>,
+}
+
+#[derive(Clone, Debug)]
+struct Node {
+    agent: Arc<Agent>,
+    folded_name: Arc<str>,
+    reach: OnceLock<Reach>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Roles {
+    all: Vec<Role>,
+    /// Each role's position, and the areas that it gives.
+    by_id: HashMap<RoleId, (usize, Permissions)>,
+    /// The agents that some role requires.
+    pub(crate) required: HashSet<AgentId>,
+}
+
+impl Roles {
+    fn new(catalog: &Catalog, mut all: Vec<Role>) -> Arc<Self> {
+        all.sort_by_cached_key(|role| fold(role.name()));
+        let entry = |(index, role): (usize, &Role)| (role.id, (index, catalog.given_by(&role.definition)));
+        let required = all.iter().flat_map(|role| role.definition.requires.items().copied()).collect();
+        Arc::new(Self { by_id: all.iter().enumerate().map(entry).collect(), required, all })
+    }
+
+    pub(crate) fn get(&self, id: RoleId) -> Option<(&Role, &Permissions)> {
+        self.by_id.get(&id).map(|(index, areas)| (&self.all[*index], areas))
+    }
+}
+
+/// Why an agent cannot be used by anyone just now.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Unavailable<'a> {
+    /// Staff disabled this agent, which is it or an ancestor.
+    Blocked(&'a Agent),
+    Disabled(&'a Agent),
+    Unpublished(&'a Agent),
+    /// It is unknown, or its ancestors do not lead to a root.
+    Broken,
+}
+
+impl Node {
+    fn new(agent: Agent) -> Self {
+        Self { folded_name: fold(agent.name()).into(), agent: Arc::new(agent), reach: OnceLock::new() }
+    }
+}
+
+impl Policy {
+    pub fn new(agents: Vec<Agent>, roles: Vec<Role>, mut skills: Vec<Skill>, people: Arc<People>) -> Self {
+        skills.sort_by(|a, b| a.name.cmp(&b.name));
+        let catalog = Arc::new(Catalog::new(&skills));
+        let roles = Roles::new(&catalog, roles);
+        let (nodes, by_id, children) = Default::default();
+        Self { catalog, people, roles, skills: Arc::new(skills), nodes, by_id, children }
+            .with_nodes(agents.into_iter().map(Node::new).collect())
+    }
+
+    fn with_nodes(&self, mut nodes: Vec<Node>) -> Self {
+        nodes.sort_by(|a, b| (&a.folded_name, a.agent.id).cmp(&(&b.folded_name, b.agent.id)));
+        let mut children = HashMap::<_, Vec<_>>::new();
+        for (index, node) in nodes.iter().enumerate() {
+            children.entry(node.agent.parent()).or_default().push(index);
+        }
+        let by_id = nodes.iter().enumerate().map(|(index, node)| (node.agent.id, index)).collect();
+        let (catalog, people) = (self.catalog.clone(), self.people.clone());
+        Self { catalog, people, roles: self.roles.clone(), skills: self.skills.clone(), nodes, by_id, children }
+    }
+
+    /// The nodes, less what was worked out for them under this policy.
+    fn fresh_nodes(&self) -> impl Iterator<Item = Node> {
+        let fresh = |node: &Node| Node {
+            agent: node.agent.clone(),
+            folded_name: node.folded_name.clone(),
+            reach: OnceLock::new(),
+        };
+        self.nodes.iter().map(fresh)
+    }
+
+    /// With `agent` added, or in place of the one with its id.
+    pub fn with_agent(&self, agent: Agent) -> Self {
+        let id = agent.id;
+        self.with_nodes(self.fresh_nodes().filter(|node| node.agent.id != id).chain([Node::new(agent)]).collect())
+    }
+
+    /// With each of `changed` added, or in place of the one with its id.
+    pub fn with_roles(&self, changed: Vec<Role>) -> Self {
+        let others = self.roles().iter().filter(|role| changed.iter().all(|new| new.id != role.id));
+        let roles = Roles::new(&self.catalog, others.chain(&changed).cloned().collect());
+        Self { roles, ..self.with_nodes(self.fresh_nodes().collect()) }
+    }
+
+    pub fn roles(&self) -> &[Role] {
+        &self.roles.all
+    }
+
+    pub fn role(&self, id: RoleId) -> Option<&Role> {
+        self.roles.get(id).map(|(role, _)| role)
+    }
+
+    pub fn role_named(&self, name: &str) -> Option<&Role> {
+        let key = name_key(name);
+        self.roles().iter().find(|role| name_key(role.name()) == key)
+    }
+
+    pub fn skills(&self) -> &[Skill] {
+        &self.skills
+    }
+
+    pub fn skill(&self, id: SkillId) -> Option<&Skill> {
+        self.skills.iter().find(|skill| skill.id == id)
+    }
+
+    /// In alphabetical order.
+    pub fn agents(&self) -> impl ExactSizeIterator<Item = &Agent> {
+        self.nodes.iter().map(|node| &*node.agent)
+    }
+
+    pub fn agent(&self, id: AgentId) -> Option<&Agent> {
+        self.by_id.get(&id).map(|&index| &*self.nodes[index].agent)
+    }
+
+    pub fn agent_named(&self, name: &str) -> Option<&Agent> {
+        let key = name_key(name);
+        self.agents().find(|agent| name_key(agent.name()) == key)
+    }
+
+    /// The direct children of `parent`, or the roots.
+    pub fn children(&self, parent: Option<AgentId>) -> impl ExactSizeIterator<Item = &Agent> {
+        let indexes = self.children.get(&parent).map_or(&[][..], Vec::as_slice);
+        indexes.iter().map(|&index| &*self.nodes[index].agent)
+    }
+
+    /// Everything below `id`, each with how many levels below it is, in the order of the tree.
+    pub fn descendants(&self, id: AgentId) -> Vec<(usize, &Agent)> {
+        fn visit<'a>(policy: &'a Policy, id: AgentId, depth: usize, found: &mut Vec<(usize, &'a Agent)>) {
+            for child in policy.children(Some(id)).take_while(|_| depth <= DEPTH_LIMIT) {
+                found.push((depth, child));
+                visit(policy, child.id, depth + 1, found);
+            }
+        }
+        let mut found = Vec::new();
+        visit(self, id, 1, &mut found);
+        found
+    }
+
+    /// The root first and `last` last; empty for no agent. `None` if the chain is broken.
+    pub fn chain(&self, last: Option<AgentId>) -> Option<Vec<&Agent>> {
+        let mut chain = Vec::with_capacity(DEPTH_LIMIT + 2);
+        let mut next = last;
+        while let Some(id) = next {
+            let agent = self.agent(id).filter(|_| chain.len() <= DEPTH_LIMIT)?;
+            chain.insert(0, agent);
+            next = agent.parent();
+        }
+        Some(chain)
+    }
+
+    /// Disabling is computed down the chain, never written to descendants. Staff's word outranks the tenant's.
+    pub fn unavailable(&self, id: AgentId) -> Option<Unavailable<'_>> {
+        let Some(chain) = self.chain(Some(id)) else { return Some(Unavailable::Broken) };
+        let nearest = |test: fn(&Agent) -> bool| chain.iter().copied().rfind(|agent| test(agent));
+        (nearest(|agent| agent.staff_block.is_some()).map(Unavailable::Blocked))
+            .or_else(|| nearest(|agent| agent.disabled).map(Unavailable::Disabled))
+            .or_else(|| nearest(|agent| !agent.is_published()).map(Unavailable::Unpublished))
+    }
+
+    /// The most that anyone can do through this agent.
+    pub fn reach(&self, id: AgentId) -> Option<&Reach> {
+        let node = &self.nodes[*self.by_id.get(&id)?];
+        Some(node.reach.get_or_init(|| Reach::of(self, self.chain(Some(id)).as_deref())))
+    }
+
+    /// Agents whose published definition lists this skill.
+    pub fn users_of_skill(&self, skill: &Skill) -> impl Iterator<Item = &Agent> {
+        let (item, endpoint) = (skill.id.to_string(), skill.endpoint);
+        let lists = move |agent: &&Agent| agent.limits().any(|(_, limits)| limits.skills.on(endpoint).lists(&item));
+        self.agents().filter(|agent| agent.is_published()).filter(lists)
+    }
+
+    /// Agents whose published definition names this role.
+    pub fn users_of_role(&self, role: RoleId) -> impl Iterator<Item = &Agent> {
+        self.agents().filter(move |agent| agent.is_published() && agent.limits().any(|(_, own)| own.name_role(role)))
+    }
+}

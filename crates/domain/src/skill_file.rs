@@ -1,0 +1,91 @@
+//! `SKILL.md`, as the Agent Skills specification has it: YAML front matter, then Markdown.
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::{Message, area::Endpoint, msg, skill::SkillDefinition, text::unix_newlines};
+
+pub fn parse(text: &str, endpoint: Endpoint) -> Result<SkillDefinition, Message> {
+    let text = unix_newlines(text);
+    let is_fence = |line: &str| line.trim_end() == "---";
+    let mut lines = text.trim_start().split_inclusive('\n');
+    if !lines.next().is_some_and(is_fence) {
+        return Err(msg!("SKILL.md must start with a line of three hyphens, followed by its name and description."));
+    }
+    let length = lines.clone().position(is_fence);
+    let length = length.ok_or(msg!("The front matter of SKILL.md has no closing line of three hyphens."))?;
+    // The blank line stands for the opening fence, so that an error's line number is the file's.
+    let front_matter = format!("\n{}", lines.by_ref().take(length).collect::<String>());
+    let mut extra: Map<String, Value> = serde_saphyr::from_str(&front_matter).map_err(|error| {
+        let line = error.location().map_or(1, |location| location.line());
+        msg!(
+            "Line {line} of SKILL.md is not valid YAML. If a value contains a colon, put it in quotes.",
+            line = line.to_string()
+        )
+    })?;
+    let mut take = |key: &str| {
+        let spelling = extra.keys().find(|written| written.eq_ignore_ascii_case(key)).cloned();
+        match spelling.and_then(|written| extra.remove(&written)) {
+            Some(Value::String(text)) => Ok(text),
+            Some(Value::Number(number)) => Ok(number.to_string()),
+            _ => Err(msg!("The front matter of SKILL.md needs “{key}”, with text after it.", key = key)),
+        }
+    };
+    let (name, description) = (take("name")?, take("description")?);
+    Ok(SkillDefinition { name, description, endpoint, body: lines.skip(1).collect(), extra })
+}
+
+pub fn write(skill: &SkillDefinition) -> String {
+    #[derive(Serialize)]
+    struct FrontMatter<'a> {
+        name: &'a str,
+        description: &'a str,
+        #[serde(flatten)]
+        extra: &'a Map<String, Value>,
+    }
+    let front_matter = FrontMatter { name: &skill.name, description: &skill.description, extra: &skill.extra };
+    let yaml = serde_saphyr::to_string(&front_matter).expect("JSON values can be written as YAML");
+    format!("---\n{}\n---\n\n{}\n", yaml.trim_end(), skill.body)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CLEAN: &str = "---\nname: close\ndescription: 'Month end: the steps'\nlicense: MIT\nmetadata:\n  owner: Finance\n---\n\n# Close\n\n---\nDone.\n";
+
+    fn read(text: &str) -> SkillDefinition {
+        let mut skill = parse(text, Endpoint::Bc).unwrap();
+        assert!(skill.tidy().is_empty());
+        skill
+    }
+
+    #[test]
+    fn export_then_import_keeps_everything() {
+        let skill = read(CLEAN);
+        assert_eq!(
+            (skill.description.as_str(), skill.body.as_str()),
+            ("Month end: the steps", "# Close\n\n---\nDone.")
+        );
+        assert_eq!(skill.extra["metadata"]["owner"], "Finance");
+        assert_eq!(read(&write(&skill)), skill);
+        let awkward = SkillDefinition { description: "a\n---\n\"b\": #c".into(), ..skill };
+        assert_eq!(read(&write(&awkward)), awkward);
+    }
+
+    #[test]
+    fn files_as_people_save_them_read_the_same() {
+        for variant in [CLEAN.replace('\n', "\r\n"), format!("\n\n{CLEAN}"), CLEAN.replace("name:", "Name:")] {
+            assert_eq!(read(&variant), read(CLEAN));
+        }
+    }
+
+    #[test]
+    fn a_bad_file_is_refused_with_its_cause() {
+        let refusal = |text| parse(text, Endpoint::Bc).unwrap_err().to_string();
+        assert!(refusal("# Close").contains("must start with"));
+        assert!(refusal("---\nname: a\n").contains("no closing line"));
+        assert!(refusal("---\nname: a\n---\nText").contains("needs “description”"));
+        assert!(refusal("---\nname: a\ndescription: b: c\n---\nText").starts_with("Line 3 "));
+    }
+}

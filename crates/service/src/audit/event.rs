@@ -1,0 +1,84 @@
+//! What an operation says about itself.
+
+use plure_domain::{
+    AgentId, Keyed, TenantId, UserId,
+    audit::{Action, ObjectKind, Outcome},
+    draft::Subject,
+};
+use serde::Serialize;
+use serde_json::{Map, Value};
+use uuid::Uuid;
+
+use crate::{Millis, store};
+
+/// The name is stored with each row, so that it survives the account.
+#[derive(Clone, Debug)]
+pub struct Actor {
+    pub id: Option<UserId>,
+    pub name: String,
+    pub is_staff: bool,
+}
+
+impl Actor {
+    /// The server itself, as when the trash is emptied.
+    pub fn server() -> Self {
+        Self { id: None, name: "Admin Center".to_owned(), is_staff: false }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Event {
+    action: Action,
+    kind: ObjectKind,
+    id: Option<Uuid>,
+    name: String,
+    details: Map<String, Value>,
+}
+
+impl Event {
+    pub fn new(action: Action, kind: ObjectKind, id: impl Into<Option<Uuid>>, name: &str) -> Self {
+        Self { action, kind, id: id.into(), name: name.to_owned(), details: Map::new() }
+    }
+
+    pub fn of_subject(action: Action, subject: Subject, name: &str) -> Self {
+        let kind = match subject {
+            Subject::Agent(_) => ObjectKind::Agent,
+            Subject::Skill(_) => ObjectKind::Skill,
+        };
+        Self::new(action, kind, subject.id(), name)
+    }
+
+    pub fn of_tenant(action: Action, tenant: &store::tenant::Model) -> Self {
+        Self::new(action, ObjectKind::Tenant, tenant.id.0, &tenant.name)
+    }
+
+    pub fn change(self, before: impl Serialize, after: impl Serialize) -> Self {
+        self.detail("before", before).detail("after", after)
+    }
+
+    pub fn detail(mut self, name: &str, value: impl Serialize) -> Self {
+        self.details.insert(name.to_owned(), serde_json::json!(value));
+        self
+    }
+
+    /// A row that [`super::append`] has yet to number and seal.
+    pub fn into_row(self, tenant_id: TenantId, actor: &Actor, at: Millis) -> store::audit_row::Model {
+        store::audit_row::Model {
+            tenant_id,
+            seq: 0,
+            at,
+            actor_id: actor.id,
+            actor_name: actor.name.clone(),
+            by_staff: actor.is_staff,
+            action: self.action.key().to_owned(),
+            outcome: Outcome::Done.key().to_owned(),
+            object_kind: self.kind.key().to_owned(),
+            object_id: self.id,
+            object_name: self.name,
+            agent_id: self.id.filter(|_| self.kind == ObjectKind::Agent).map(AgentId),
+            client: None,
+            details: Value::Object(self.details).to_string(),
+            hash: String::new(),
+        }
+    }
+}

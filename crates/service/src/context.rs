@@ -1,0 +1,203 @@
+//! Who is acting, and where. Every operation takes one of these, and only this crate can make one.
+
+use std::{collections::HashMap, sync::Arc};
+
+use plure_domain::{
+    TenantId, UserId, msg,
+    people::{Language, Standing},
+    policy::Policy,
+};
+
+use crate::{audit::Actor, policies::Revisions, store::prelude::*};
+
+/// Someone who is signed in.
+#[derive(Clone)]
+pub struct Account {
+    pub id: UserId,
+    pub name: String,
+    pub email: String,
+    pub language: Option<Language>,
+    is_staff: bool,
+    /// Active ones, in alphabetical order.
+    memberships: Vec<Membership>,
+    pub(crate) service: Service,
+}
+
+#[derive(Clone, Debug)]
+pub struct Tenant {
+    pub id: TenantId,
+    pub slug: String,
+    pub name: String,
+    pub is_sample: bool,
+    pub suspension: Option<String>,
+    pub two_person: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Membership {
+    pub tenant: Tenant,
+    pub standing: Standing,
+    revisions: Revisions,
+}
+
+/// A person at work in one tenant.
+#[derive(Clone)]
+pub struct OpContext {
+    pub(crate) service: Service,
+    pub(crate) user: UserId,
+    pub(crate) user_name: String,
+    membership: Membership,
+}
+
+/// Plur-e staff at work on the platform. It gives no standing in any tenant.
+#[derive(Clone)]
+pub struct StaffContext {
+    pub(crate) service: Service,
+    pub(crate) actor: Actor,
+}
+
+impl Account {
+    /// One query gives a request all that it needs to know of its caller, with the revisions in force.
+    pub(crate) async fn load(service: &Service, id: UserId) -> Result<Option<Self>> {
+        let db = &service.db.reader;
+        let query = "SELECT u.name, u.email, u.language, u.is_staff, p.revision AS platform_revision, m.standing, \
+                t.id, t.slug, t.name AS tenant_name, t.is_sample, t.suspension, t.two_person, t.revision \
+            FROM users u CROSS JOIN platform p \
+            LEFT JOIN memberships m ON m.user_id = u.id AND m.active \
+            LEFT JOIN tenants t ON t.id = m.tenant_id \
+            WHERE u.id = $1 ORDER BY t.slug";
+        let rows = db.query_all_raw(sql(db, query, [id.into()])).await?;
+        let Some(first) = rows.first() else { return Ok(None) };
+        let mut memberships = Vec::new();
+        for row in &rows {
+            let Some(Key(standing)) = row.try_get_by("standing")? else { continue };
+            let tenant = Tenant {
+                id: row.try_get_by("id")?,
+                slug: row.try_get_by("slug")?,
+                name: row.try_get_by("tenant_name")?,
+                is_sample: row.try_get_by("is_sample")?,
+                suspension: row.try_get_by("suspension")?,
+                two_person: row.try_get_by("two_person")?,
+            };
+            let revisions =
+                Revisions { tenant: row.try_get_by("revision")?, platform: row.try_get_by("platform_revision")? };
+            memberships.push(Membership { tenant, standing, revisions });
+        }
+        Ok(Some(Self {
+            id,
+            name: first.try_get_by("name")?,
+            email: first.try_get_by("email")?,
+            language: first.try_get_by::<Option<Key<Language>>, _>("language")?.map(|key| key.0),
+            is_staff: first.try_get_by("is_staff")?,
+            memberships,
+            service: service.clone(),
+        }))
+    }
+
+    pub fn memberships(&self) -> &[Membership] {
+        &self.memberships
+    }
+
+    pub fn is_staff(&self) -> bool {
+        self.is_staff
+    }
+
+    /// A tenant to which they do not belong answers like one that does not exist.
+    pub fn enter(&self, slug: &str) -> Result<OpContext> {
+        let membership = self.memberships.iter().find(|each| each.tenant.slug == slug).ok_or(Error::NotFound)?;
+        check_not_suspended(&membership.tenant.name, membership.tenant.suspension.as_deref())?;
+        let (service, user_name) = (self.service.clone(), self.name.clone());
+        Ok(OpContext { service, user: self.id, user_name, membership: membership.clone() })
+    }
+
+    pub fn as_staff(&self) -> Result<StaffContext> {
+        let actor = Actor { id: Some(self.id), name: self.name.clone(), is_staff: true };
+        self.is_staff.then(|| StaffContext { service: self.service.clone(), actor }).ok_or(Error::NotFound)
+    }
+}
+
+impl OpContext {
+    pub fn tenant(&self) -> &Tenant {
+        &self.membership.tenant
+    }
+
+    pub fn user(&self) -> UserId {
+        self.user
+    }
+
+    pub fn standing(&self) -> Standing {
+        self.membership.standing
+    }
+
+    pub fn is(&self, standing: Standing) -> bool {
+        self.standing() >= standing
+    }
+
+    pub fn now(&self) -> Millis {
+        self.service.now()
+    }
+
+    /// The same person and tenant, as things stand now. A context sees the policy of the moment it was made.
+    pub async fn refreshed(&self) -> Result<Self> {
+        Account::load(&self.service, self.user).await?.ok_or(Error::NotFound)?.enter(&self.tenant().slug)
+    }
+
+    /// The tenant's agents, roles, skills and people, for those who may read them all.
+    pub async fn policy(&self) -> Result<Arc<Policy>> {
+        self.require(Standing::Reviewer)?;
+        self.unchecked_policy().await
+    }
+
+    /// For operations that show a member only their own part of it.
+    pub(crate) async fn unchecked_policy(&self) -> Result<Arc<Policy>> {
+        crate::policies::at(&self.service, self.tenant().id, self.membership.revisions).await
+    }
+
+    pub fn require(&self, standing: Standing) -> Result<()> {
+        check_standing(self.standing(), standing)
+    }
+
+    /// The connection for reads, once the caller is known to have `standing`.
+    pub(crate) fn read(&self, standing: Standing) -> Result<&sea_orm::DatabaseConnection> {
+        self.require(standing).map(|()| &self.service.db.reader)
+    }
+
+    /// Names for ids that were found in this tenant's own rows. People who have left keep theirs.
+    pub(crate) async fn names(&self, ids: impl IntoIterator<Item = UserId>) -> Result<Names> {
+        let policy = self.unchecked_policy().await?;
+        let (mut names, mut former) = (HashMap::new(), Vec::new());
+        for id in ids {
+            match policy.people.get(id) {
+                Some(person) => drop(names.insert(id, person.name.clone())),
+                None => former.push(id),
+            }
+        }
+        if !former.is_empty() {
+            let users = store::user::Entity::find().filter(store::user::Column::Id.is_in(former));
+            names.extend(users.all(&self.service.db.reader).await?.into_iter().map(|user| (user.id, user.name)));
+        }
+        Ok(Names(names))
+    }
+}
+
+pub(crate) struct Names(HashMap<UserId, String>);
+
+impl Names {
+    pub fn of(&self, id: UserId) -> String {
+        self.0.get(&id).cloned().unwrap_or_default()
+    }
+}
+
+pub(crate) fn check_standing(has: Standing, needs: Standing) -> Result<()> {
+    match needs {
+        _ if has >= needs => Ok(()),
+        Standing::Administrator => Err(Error::Forbidden(msg!("Only an administrator of this tenant can do this."))),
+        _ => Err(Error::Forbidden(msg!("This is for the tenant's administrators and reviewers."))),
+    }
+}
+
+pub(crate) fn check_not_suspended(tenant: &str, suspension: Option<&str>) -> Result<()> {
+    suspension.map_or(Ok(()), |reason| {
+        Err(Error::Forbidden(msg!("Plur-e has suspended {tenant}: {reason}", tenant = tenant, reason = reason)))
+    })
+}

@@ -1,0 +1,88 @@
+//! The review inbox.
+
+use plure_domain::{
+    DraftId, UserId,
+    draft::{DraftState, Subject, SubjectKind},
+    people::Standing,
+};
+
+use super::{of_tenant, visible};
+use crate::{
+    Paged, Paging,
+    store::{draft, prelude::*},
+};
+
+#[derive(Clone, Debug)]
+pub struct Summary {
+    pub id: DraftId,
+    pub subject: Subject,
+    pub name: String,
+    pub author: UserId,
+    pub author_name: String,
+    pub state: DraftState,
+    pub base_version: i32,
+    pub updated_at: Millis,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    /// Empty for every state.
+    pub states: Vec<DraftState>,
+    pub kind: Option<SubjectKind>,
+    pub author: Option<UserId>,
+    pub subjects: Option<Vec<Subject>>,
+}
+
+/// Proposals that wait for someone other than their author.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Waiting {
+    pub agents: u64,
+    pub skills: u64,
+}
+
+pub(super) async fn summaries(cx: &OpContext, query: sea_orm::Select<draft::Entity>) -> Result<Vec<Summary>> {
+    use draft::Column::*;
+    let columns = query.select_only().columns([Id, Kind, SubjectId, Name, AuthorId, State, BaseVersion, UpdatedAt]);
+    let summary = |(id, Key(kind), subject_id, name, author, Key(state), base_version, updated_at)| {
+        let subject = Subject::new(kind, subject_id);
+        Summary { id, subject, name, author, author_name: String::new(), state, base_version, updated_at }
+    };
+    let mut all: Vec<_> =
+        columns.into_tuple().all(cx.read(Standing::Member)?).await?.into_iter().map(summary).collect();
+    let names = cx.names(all.iter().map(|draft| draft.author).collect::<Vec<_>>()).await?;
+    all.iter_mut().for_each(|draft| draft.author_name = names.of(draft.author));
+    Ok(all)
+}
+
+/// The drafts that the caller may see, latest first.
+pub async fn list(cx: &OpContext, filter: Filter, paging: Paging) -> Result<Paged<Summary>> {
+    use draft::Column::*;
+    let states = Some(filter.states).filter(|states| !states.is_empty());
+    let query = visible(cx)
+        .apply_if(states, |query, states| query.filter(State.is_in(states.into_iter().map(Key))))
+        .apply_if(filter.kind, |query, kind| query.filter(Kind.eq(Key(kind))))
+        .apply_if(filter.author, |query, author| query.filter(AuthorId.eq(author)))
+        .apply_if(filter.subjects, |query, subjects| {
+            query.filter(SubjectId.is_in(subjects.into_iter().map(Subject::id)))
+        })
+        .order_by_desc(UpdatedAt)
+        .order_by_desc(Id);
+    let (query, page) = paging.narrow(cx.read(Standing::Member)?, query).await?;
+    Ok(page.holding(summaries(cx, query).await?))
+}
+
+/// What the caller could decide on now.
+pub async fn waiting(cx: &OpContext) -> Result<Waiting> {
+    use draft::Column::*;
+    let mut waiting = Waiting::default();
+    let Ok(db) = cx.read(Standing::Reviewer) else { return Ok(waiting) };
+    let others = of_tenant(cx.tenant().id).filter(State.eq(Key(DraftState::InReview))).filter(AuthorId.ne(cx.user()));
+    let counts = others.select_only().column(Kind).column_as(Id.count(), "count").group_by(Kind);
+    for (Key(kind), count) in counts.into_tuple::<(_, i64)>().all(db).await? {
+        match kind {
+            SubjectKind::Agent => waiting.agents = count as u64,
+            SubjectKind::Skill => waiting.skills = count as u64,
+        }
+    }
+    Ok(waiting)
+}

@@ -1,0 +1,68 @@
+//! Operations: each authorizes, works in one transaction, and writes its audit row there.
+//!
+//! The entities and the connection are private, so that no edge can query round a check. Nothing here calls out.
+
+pub mod accounts;
+pub mod agents;
+pub mod audit;
+pub mod drafts;
+pub mod roles;
+pub mod sample;
+pub mod sessions;
+pub mod settings;
+pub mod skills;
+pub mod trash;
+pub mod versions;
+
+mod approval;
+mod clock;
+mod context;
+mod error;
+mod files;
+mod paging;
+mod policies;
+mod secrets;
+mod store;
+mod tenants;
+mod transaction;
+
+use std::sync::Arc;
+
+pub use approval::Approval;
+pub use clock::{Clock, DAY, HOUR, MINUTE, Millis};
+pub use context::{Account, Membership, OpContext, StaffContext, Tenant};
+pub use error::{Error, Result};
+pub use paging::{Paged, Paging};
+pub use secrets::random_token;
+pub use store::Location;
+
+/// The handle to one database. Cheap to clone.
+#[derive(Clone)]
+pub struct Service {
+    db: store::Database,
+    policies: Arc<policies::Cache>,
+    clock: Clock,
+}
+
+impl Service {
+    /// Connects, and brings the schema up to date.
+    pub async fn open(location: &Location, clock: Clock) -> Result<Self> {
+        let service = Self { db: store::Database::open(location).await?, policies: Arc::default(), clock };
+        tenants::prepare_platform(&service).await?;
+        Ok(service)
+    }
+
+    pub fn now(&self) -> Millis {
+        self.clock.now()
+    }
+
+    pub async fn ping(&self) -> Result<()> {
+        Ok(self.db.reader.ping().await?)
+    }
+
+    /// Waits for work under way, and leaves SQLite as one file.
+    pub async fn close(&self) -> Result<()> {
+        self.db.reader.close_by_ref().await?;
+        Ok(self.db.writer.close_by_ref().await?)
+    }
+}

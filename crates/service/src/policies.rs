@@ -1,0 +1,123 @@
+//! Each tenant's policy, kept in memory for as long as its revisions are the ones in force.
+//!
+//! A caller reads the revisions with its own identity, so no replica ever decides on a stale policy.
+
+use std::{collections::HashMap, sync::Arc};
+
+use parking_lot::RwLock;
+use plure_domain::{
+    TenantId,
+    agent::Agent,
+    people::{People, Person},
+    policy::Policy,
+    role::Role,
+    skill::Skill,
+    system::SystemAgent,
+};
+
+use crate::store::prelude::*;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Revisions {
+    pub tenant: i64,
+    pub platform: i64,
+}
+
+#[derive(Clone)]
+struct Cached {
+    revisions: Revisions,
+    people_revision: i64,
+    policy: Arc<Policy>,
+}
+
+#[derive(Default)]
+pub struct Cache(RwLock<HashMap<TenantId, Cached>>);
+
+impl Cache {
+    fn get(&self, tenant: TenantId, wanted: Revisions) -> Option<Arc<Policy>> {
+        self.0.read().get(&tenant).filter(|cached| cached.revisions == wanted).map(|cached| cached.policy.clone())
+    }
+}
+
+/// The policy at `revisions`, or a later one.
+pub async fn at(service: &Service, tenant: TenantId, revisions: Revisions) -> Result<Arc<Policy>> {
+    match service.policies.get(tenant, revisions) {
+        Some(policy) => Ok(policy),
+        None => latest(service, tenant).await,
+    }
+}
+
+pub async fn latest(service: &Service, tenant: TenantId) -> Result<Arc<Policy>> {
+    let snapshot = service.db.snapshot().await?;
+    let tenant = store::tenant::Entity::find_by_id(tenant).one(&snapshot).await?.ok_or(Error::NotFound)?;
+    current(service, &snapshot, &tenant).await
+}
+
+/// `db` must see the tenant as it was when `tenant` was read: a snapshot, or a transaction that holds its row.
+pub async fn current(
+    service: &Service,
+    db: &impl ConnectionTrait,
+    tenant: &store::tenant::Model,
+) -> Result<Arc<Policy>> {
+    let revisions = Revisions { tenant: tenant.revision, platform: crate::tenants::platform(db).await?.revision };
+    let cached = service.policies.0.read().get(&tenant.id).cloned();
+    let people = match cached {
+        Some(cached) if cached.revisions == revisions => return Ok(cached.policy),
+        Some(cached) if cached.people_revision == tenant.people_revision => cached.policy.people.clone(),
+        _ => Arc::new(load_people(db, tenant.id).await?),
+    };
+    let policy = Arc::new(load(db, tenant.id, people).await?);
+    let cached = Cached { revisions, people_revision: tenant.people_revision, policy: policy.clone() };
+    service.policies.0.write().insert(tenant.id, cached);
+    Ok(policy)
+}
+
+async fn load(db: &impl ConnectionTrait, tenant: TenantId, people: Arc<People>) -> Result<Policy> {
+    use store::{agent, role, skill};
+    let system = system_agents(db).await?;
+    let mut agents = Vec::new();
+    let live =
+        agent::Entity::find().filter(agent::Column::TenantId.eq(tenant)).filter(agent::Column::DeletedAt.is_null());
+    for row in live.all(db).await? {
+        let original = |key| system.get(key).cloned().ok_or_else(|| Error::internal("an unknown system agent"));
+        agents.push(Agent { system: row.system_key.as_ref().map(original).transpose()?, ..ordinary_agent(&row) });
+    }
+    let roles = role::Entity::find().filter(role::Column::TenantId.eq(tenant)).all(db).await?;
+    let roles = roles.into_iter().map(|row| Role { id: row.id, revision: row.revision, definition: row.definition.0 });
+    let skills = skill::Entity::find().filter(skill::Column::TenantId.eq(tenant)).all(db).await?;
+    let skills = skills.into_iter().map(|skill::Model { id, name, description, endpoint, version, .. }| Skill {
+        id,
+        name,
+        description,
+        endpoint: endpoint.0,
+        version,
+    });
+    Ok(Policy::new(agents, roles.collect(), skills.collect(), people))
+}
+
+pub fn ordinary_agent(row: &store::agent::Model) -> Agent {
+    let (definition, staff_block) = (row.definition.0.clone(), row.staff_block.clone());
+    Agent { id: row.id, definition, version: row.version, system: None, disabled: row.disabled, staff_block }
+}
+
+/// The version in force of each, by key.
+pub async fn system_agents(db: &impl ConnectionTrait) -> Result<HashMap<String, Arc<SystemAgent>>> {
+    let query =
+        "SELECT * FROM system_agents s WHERE version = (SELECT max(version) FROM system_agents WHERE key = s.key)";
+    let rows = store::system_agent::Model::find_by_statement(sql(db, query, [])).all(db).await?;
+    let entry = |store::system_agent::Model { key, version, definition, .. }| {
+        (key.clone(), Arc::new(SystemAgent { key, version, definition: definition.0 }))
+    };
+    Ok(rows.into_iter().map(entry).collect())
+}
+
+async fn load_people(db: &impl ConnectionTrait, tenant: TenantId) -> Result<People> {
+    let query = "SELECT u.id, u.name, u.email, m.standing, m.roles FROM memberships m \
+        JOIN users u ON u.id = m.user_id WHERE m.tenant_id = $1 AND m.active";
+    let mut people = Vec::new();
+    for row in db.query_all_raw(sql(db, query, [tenant.into()])).await? {
+        let (id, name, email, Key(standing), Json(roles)) = row.try_get_many_by_index()?;
+        people.push(Person { id, name, email, standing, roles });
+    }
+    Ok(People::new(people))
+}

@@ -1,0 +1,5 @@
+//! The service's tests, as one binary. They run on SQLite, or on the PostgreSQL in `PLURE_TEST_POSTGRES_URL`.
+
+mod support;
+
+mod accounts;

@@ -1,0 +1,21 @@
+//! The one schema, for SQLite and PostgreSQL.
+//!
+//! Times are epoch milliseconds. JSON is kept in text columns, where it can hold any character on both databases.
+
+mod definitions;
+mod foundation;
+mod table;
+
+use sea_orm_migration::MigrationTrait;
+pub use sea_orm_migration::MigratorTrait;
+
+pub struct Migrator;
+
+impl MigratorTrait for Migrator {
+    fn migrations() -> Vec<Box<dyn MigrationTrait>> {
+        vec![
+            Box::new(table::Tables("0001_foundation", foundation::tables)),
+            Box::new(table::Tables("0002_definitions", definitions::tables)),
+        ]
+    }
+}

@@ -1,0 +1,56 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. Finds or installs what they need, and puts it on PATH.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/plure
+
+have() { command -v "$1" >/dev/null 2>&1; }
+
+# Makes the conda environment $1 from the file $2, unless it was already made from the same text.
+conda_environment() {
+  local prefix=$cache/$1
+  if ! cmp -s "$2" "$prefix/made-from.yml"; then
+    echo "Installing $2 into $prefix" >&2
+    micromamba create --quiet --yes --prefix "$prefix" --file "$2" >&2
+    cp "$2" "$prefix/made-from.yml"
+  fi
+  export PATH=$prefix/bin:$PATH
+}
+
+need_rust() {
+  if have rustc && [ -d "$(rustc --print target-libdir --target wasm32-unknown-unknown)" ]; then
+    return
+  elif have micromamba; then
+    conda_environment rust "$root/environment.yml"
+  elif have rustup; then
+    rustup target add wasm32-unknown-unknown
+  else
+    echo "Rust 1.95 or later is needed. Install it with rustup, or install micromamba." >&2
+    exit 1
+  fi
+}
+
+# Installs the Debian package $1 if no program of that name is on PATH.
+need_package() {
+  have "$1" && return
+  if ! have apt-get; then
+    echo "Install $1 and put it on PATH." >&2
+    exit 1
+  fi
+  local as_root=()
+  [ "$(id -u)" = 0 ] || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$1" >&2
+}
+
+need_test_tools() {
+  if have micromamba; then
+    conda_environment tools "$root/end2end/environment.yml"
+  fi
+  for program in node npm initdb pg_ctl mailpit shellcheck ruff; do
+    if ! have "$program"; then
+      echo "$program is not on PATH. Install micromamba, or the programs in end2end/environment.yml." >&2
+      exit 1
+    fi
+  done
+}
