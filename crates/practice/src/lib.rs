@@ -1,1 +1,102 @@
+//! Sample data for the demo: two invented companies, made through the service's own operations.
 
+mod contoso;
+mod fabrikam;
+mod large;
+mod sketch;
+mod workshop;
+
+use std::collections::BTreeMap;
+
+use plure_service::{
+    Clock, DAY, Result, Service, random_token,
+    sample::{self, SamplePerson},
+};
+use serde::{Deserialize, Serialize};
+
+use workshop::Workshop;
+
+/// How long ago the sample companies started. Their histories end before today.
+const HISTORY_DAYS: i64 = 42;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Size {
+    Small,
+    /// Adds tenants, and grows the first one to the size that the benchmark measures.
+    Large,
+}
+
+/// What a person or a script needs in order to sign in to the demo.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Demo {
+    pub tenant: String,
+    pub other_tenant: String,
+    /// `admin`, `second_admin` (author of the waiting proposals), `reviewer`, `member`, `staff` and `other_admin`.
+    pub accounts: BTreeMap<String, Login>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Login {
+    pub email: String,
+    pub password: String,
+}
+
+impl Demo {
+    /// Gives `person` a random password, and lists them under `key`.
+    fn let_in(&mut self, key: &str, person: SamplePerson) -> SamplePerson {
+        let login = Login { email: person.email.clone(), password: random_token()[..20].to_owned() };
+        let password = Some(login.password.clone().into());
+        self.accounts.insert(key.to_owned(), login);
+        SamplePerson { password, ..person }
+    }
+}
+
+/// Fills an empty installation. `clock` must be the service's: it is set back meanwhile, to give the data a past.
+pub async fn fill(service: &Service, clock: &Clock, size: Size) -> Result<Demo> {
+    let (tenant, other_tenant) = (contoso::COMPANY.slug.to_owned(), fabrikam::COMPANY.slug.to_owned());
+    let mut demo = Demo { tenant, other_tenant, accounts: BTreeMap::new() };
+    let staff = SamplePerson { name: "Sam Rivera".into(), email: "staff@plur-e.example".into(), ..Default::default() };
+    sample::create_staff(service, demo.let_in("staff", staff)).await?;
+
+    let mut shop = Workshop::found(service, Past::days_ago(clock, HISTORY_DAYS), &contoso::COMPANY, &mut demo).await?;
+    contoso::history(&mut shop).await?;
+    if size == Size::Large {
+        large::grow(&mut shop).await?;
+    }
+    drop(shop);
+
+    let mut shop = Workshop::found(service, Past::days_ago(clock, HISTORY_DAYS), &fabrikam::COMPANY, &mut demo).await?;
+    fabrikam::history(&mut shop).await?;
+    drop(shop);
+
+    if size == Size::Large {
+        large::add_tenants(service).await?;
+    }
+    Ok(demo)
+}
+
+/// Holds a clock back. Dropping it returns the clock to the present, also after a failure.
+struct Past {
+    clock: Clock,
+    behind: i64,
+}
+
+impl Past {
+    fn days_ago(clock: &Clock, days: i64) -> Self {
+        clock.shift(-days * DAY);
+        Self { clock: clock.clone(), behind: days * DAY }
+    }
+
+    /// Lets time pass, but never beyond the present.
+    fn pass(&mut self, span: i64) {
+        let span = span.min(self.behind);
+        self.clock.shift(span);
+        self.behind -= span;
+    }
+}
+
+impl Drop for Past {
+    fn drop(&mut self) {
+        self.pass(self.behind);
+    }
+}

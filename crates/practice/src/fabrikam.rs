@@ -1,0 +1,126 @@
+//! The second sample company, a Spanish food distributor. It shares no name with the first, so a leak would show.
+
+use plure_domain::{
+    agent::{Color, Icon},
+    area::Endpoint,
+    people::Standing,
+};
+use plure_service::{Result, drafts::Then};
+
+use crate::{
+    sketch::{AgentSketch, Company, PersonSketch, RoleSketch, SkillSketch},
+    workshop::{Workshop, tick},
+};
+
+const SECOND_ADMIN: &str = "Javier Ortega";
+const REVIEWER: &str = "Inés Navarro";
+
+pub const COMPANY: Company = Company {
+    name: "Fabrikam",
+    slug: "fabrikam",
+    email_domains: "fabrikam.example",
+    founder: ("Lucía Fernández", "other_admin"),
+    roles: ROLES,
+    people: &[
+        PersonSketch::member(SECOND_ADMIN, &["Comercial", "Captación"]).appointed(Standing::Administrator),
+        PersonSketch::member(REVIEWER, &["Aprovisionamiento"]).appointed(Standing::Reviewer),
+        PersonSketch::member("Álvaro Muñoz", &["Comercial", "Captación"]),
+        PersonSketch::member("Carmen Ibáñez", &["Comercial"]),
+        PersonSketch::member("Raúl Castaño", &["Mozo de almacén"]),
+        PersonSketch::member("Nuria Peña", &["Aprovisionamiento", "Mozo de almacén"]),
+    ],
+    skills: &[SkillSketch {
+        name: "lotes-y-caducidad",
+        endpoint: Endpoint::Bc,
+        description: "Cómo elegir el lote de un pedido.",
+        body: "# Lotes\n\n1. Sirve primero el lote que caduca antes.\n\
+            2. No sirvas un lote al que le queden menos de **15 días**.",
+    }],
+    agents: AGENTS,
+};
+
+const ROLES: &[RoleSketch] = &[
+    RoleSketch {
+        name: "Comercial",
+        description: "Toma pedidos y consulta existencias.",
+        write: &["bc_sales", "bc_customers"],
+        read: &["bc_items", "bc_inventory"],
+        ..RoleSketch::BLANK
+    },
+    RoleSketch {
+        name: "Aprovisionamiento",
+        description: "Compra a proveedores.",
+        write: &["bc_purchases", "bc_vendors"],
+        read: &["bc_items", "bc_inventory"],
+        ..RoleSketch::BLANK
+    },
+    RoleSketch {
+        name: "Mozo de almacén",
+        description: "Recibe y expide mercancía.",
+        write: &["bc_wms_receipts", "bc_wms_shipments"],
+        read: &["bc_items", "bc_inventory"],
+        ..RoleSketch::BLANK
+    },
+    RoleSketch {
+        name: "Captación",
+        description: "Trabaja con clientes potenciales.",
+        endpoint: Endpoint::Crm,
+        write: &["crm_leads", "crm_opportunities"],
+        read: &["crm_accounts"],
+        ..RoleSketch::BLANK
+    },
+];
+
+const AGENTS: &[AgentSketch] = &[
+    AgentSketch {
+        name: "Ventas en ruta",
+        look: (Icon::Truck, Color::Green),
+        category: "Ventas",
+        description: "Acompaña a los comerciales en sus visitas.",
+        instructions: "Responde en español y en pocas palabras. Confirma las cantidades antes de crear un pedido.",
+        quick_prompts: &["¿Qué pidió este cliente la última vez?"],
+        roles: &["Comercial", "Captación"],
+        ..AgentSketch::BLANK
+    },
+    AgentSketch {
+        name: "Pedidos de hostelería",
+        parent: Some("Ventas en ruta"),
+        look: (Icon::Cart, Color::Amber),
+        category: "Ventas",
+        description: "Pedidos de bares, hoteles y restaurantes.",
+        instructions: "Los pedidos anteriores a las 17:00 se entregan al día siguiente.",
+        roles: &["Comercial"],
+        bc_skills: &["bc_sales", "bc_items", "bc_inventory", "lotes-y-caducidad"],
+        ..AgentSketch::BLANK
+    },
+    AgentSketch {
+        name: "Consulta de existencias",
+        parent: Some("Pedidos de hostelería"),
+        look: (Icon::Package, Color::Teal),
+        category: "Almacén",
+        description: "Dice cuánto queda y de qué lote.",
+        tools: &["bc_items_read", "bc_inventory_read"],
+        ..AgentSketch::BLANK
+    },
+    AgentSketch {
+        name: "Reposición",
+        look: (Icon::Warehouse, Color::Violet),
+        category: "Compras",
+        description: "Propone compras cuando bajan las existencias.",
+        instructions: "Revisa los pedidos de compra abiertos antes de proponer otro.",
+        roles: &["Aprovisionamiento"],
+        ..AgentSketch::BLANK
+    },
+];
+
+pub async fn history(shop: &mut Workshop) -> Result<()> {
+    shop.wait_until_hours_ago(12 * 24);
+    let draft = shop.reword_skill(SECOND_ADMIN, "lotes-y-caducidad", "15 días", "20 días").await?;
+    shop.publish(REVIEWER, draft).await?;
+
+    shop.wait_until_hours_ago(30);
+    let draft = shop.edit_agent(SECOND_ADMIN, "Pedidos de hostelería", Then::Submit, |agent| {
+        tick(&mut agent.limits.skills.bc, "bc_customers");
+    });
+    draft.await.map(drop)
+}

@@ -1,0 +1,54 @@
+//! The demo is what its documentation, the browser tests and the benchmark take it to be.
+
+use plure_domain::access::{Access, Item};
+use plure_practice::{Demo, Size, fill};
+use plure_service::{Account, Clock, Location, MINUTE, Service, accounts};
+
+struct Filled {
+    service: Service,
+    demo: Demo,
+    _folder: tempfile::TempDir,
+}
+
+impl Filled {
+    async fn new(size: Size) -> Self {
+        let (folder, clock) = (tempfile::tempdir().unwrap(), Clock::default());
+        let service = Service::open(&Location::Sqlite(folder.path().join("plure.db")), clock.clone()).await.unwrap();
+        let demo = fill(&service, &clock, size).await.unwrap();
+        assert!((clock.now() - Clock::default().now()).abs() < MINUTE, "the clock is back in the present");
+        Self { service, demo, _folder: folder }
+    }
+
+    async fn sign_in(&self, key: &str) -> Account {
+        let login = &self.demo.accounts[key];
+        let password = login.password.clone().into();
+        accounts::sign_in(&self.service, &login.email, &password, [127, 0, 0, 1].into()).await.unwrap()
+    }
+}
+
+#[tokio::test]
+async fn the_small_demo_has_its_accounts_and_the_member_may_write_everywhere() {
+    let filled = Filled::new(Size::Small).await;
+    assert!(filled.sign_in("staff").await.is_staff());
+    assert!(filled.sign_in("other_admin").await.enter(&filled.demo.other_tenant).unwrap().tenant().is_sample);
+
+    let cx = filled.sign_in("reviewer").await.enter(&filled.demo.tenant).unwrap();
+    let policy = cx.policy().await.unwrap();
+    assert!(policy.agents().all(|agent| !agent.is_customised()));
+
+    let member = policy.people.get(filled.sign_in("member").await.id).unwrap();
+    let access = Access::effective(&policy, member, None, None);
+    // Email is the one area that needs an agent.
+    let areas = policy.catalog.select(|each| matches!(each.item, Item::Area(area, _) if area.key != "email"));
+    assert!(areas.is_subset(access.allowed()));
+}
+
+#[tokio::test]
+#[ignore = "takes minutes without optimization; scripts/bench makes the same data"]
+async fn the_large_demo_has_the_stated_size() {
+    let filled = Filled::new(Size::Large).await;
+    let policy = filled.sign_in("admin").await.enter(&filled.demo.tenant).unwrap().policy().await.unwrap();
+    assert_eq!((policy.agents().len(), policy.roles().len()), (1_000, 200));
+    assert_eq!((policy.people.all().len(), policy.people.by_roles().len()), (5_000, 500));
+    assert_eq!(policy.descendants(policy.agent_named("Group operations").unwrap().id).len(), 500);
+}
