@@ -1,5 +1,8 @@
 //! Files as people save them.
 
+mod grid;
+pub mod table;
+
 /// Bytes as text. A byte-order mark decides the encoding; without one, `chardetng` does.
 pub(crate) fn text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
     let mut detector = chardetng::EncodingDetector::new(chardetng::Iso2022JpDetection::Deny);
