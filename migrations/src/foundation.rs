@@ -27,7 +27,8 @@ pub fn tables() -> Vec<NewTable> {
         table("memberships", [
             uuid("tenant_id"), uuid("user_id"), text("standing"), text("roles"), boolean("active"),
             big_integer("joined_at"),
-        ]).key(&["tenant_id", "user_id"]).index(&["user_id"]).within("tenant_id", "tenants").within("user_id", "users"),
+        ]).key(&["tenant_id", "user_id"]).index(&["user_id"]).index(&["tenant_id", "active"])
+            .within("tenant_id", "tenants").within("user_id", "users"),
 
         table("sessions", [
             text("id_hash"), uuid("user_id"), text("data"), big_integer("created_at"), big_integer("expires_at"),

@@ -4,6 +4,7 @@
 
 mod definitions;
 mod foundation;
+mod people;
 mod table;
 
 use sea_orm_migration::MigrationTrait;
@@ -16,6 +17,7 @@ impl MigratorTrait for Migrator {
         vec![
             Box::new(table::Tables("0001_foundation", foundation::tables)),
             Box::new(table::Tables("0002_definitions", definitions::tables)),
+            Box::new(table::Tables("0003_people", people::tables)),
         ]
     }
 }

@@ -9,6 +9,7 @@ keyed! {
         Skill = "skill" => msg!("Skill"),
         Role = "role" => msg!("Role"),
         Person = "person" => msg!("Person"),
+        Invitation = "invitation" => msg!("Invitation"),
         Memory = "memory" => msg!("Memory"),
         Platform = "platform" => msg!("Platform"),
     }
@@ -53,6 +54,18 @@ keyed! {
         RoleDeleted = "role.deleted" => msg!("{actor} deleted the role {object}"),
 
         // People and accounts.
+        Invited = "invitation.created" => msg!("{actor} invited {object}"),
+        InvitationRevoked = "invitation.revoked" => msg!("{actor} revoked the invitation of {object}"),
+        Joined = "person.joined" => msg!("{actor} accepted an invitation and joined"),
+        StandingChanged = "person.standing_changed" => msg!("{actor} changed the standing of {object}"),
+        RolesAssigned = "person.roles_changed" => msg!("{actor} changed the roles of {object}"),
+        Deactivated = "person.deactivated" => msg!("{actor} deactivated {object}"),
+        Reactivated = "person.reactivated" => msg!("{actor} reactivated {object}"),
+        PersonRenamed = "person.renamed" => msg!("{actor} changed their name"),
+        PeopleImported = "person.imported" => msg!("{actor} imported people from a file"),
+        PasswordChanged = "account.password_changed" => msg!("{actor} changed their password"),
+        PasswordReset = "account.password_reset" => msg!("{actor} set a new password through a reset link"),
+        ResetLinkMade = "account.reset_link_made" => msg!("{actor} made a password reset link for {object}"),
 
         // Memory.
 

@@ -10,6 +10,7 @@ pub mod draft;
 pub mod email;
 pub mod fit;
 pub mod ids;
+pub mod invitation;
 pub mod layer;
 
 pub mod message;

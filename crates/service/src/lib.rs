@@ -6,6 +6,9 @@ pub mod accounts;
 pub mod agents;
 pub mod audit;
 pub mod drafts;
+pub mod invitations;
+pub mod jobs;
+pub mod people;
 pub mod roles;
 pub mod sample;
 pub mod sessions;
@@ -26,7 +29,10 @@ mod store;
 mod tenants;
 mod transaction;
 
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
 
 pub use approval::Approval;
 pub use clock::{Clock, DAY, HOUR, MINUTE, Millis};
@@ -42,18 +48,33 @@ pub struct Service {
     db: store::Database,
     policies: Arc<policies::Cache>,
     clock: Clock,
+    has_mail_server: Arc<AtomicBool>,
 }
 
 impl Service {
     /// Connects, and brings the schema up to date.
     pub async fn open(location: &Location, clock: Clock) -> Result<Self> {
-        let service = Self { db: store::Database::open(location).await?, policies: Arc::default(), clock };
+        let service = Self {
+            db: store::Database::open(location).await?,
+            policies: Arc::default(),
+            clock,
+            has_mail_server: Arc::default(),
+        };
         tenants::prepare_platform(&service).await?;
         Ok(service)
     }
 
     pub fn now(&self) -> Millis {
         self.clock.now()
+    }
+
+    /// Says that a worker will send mail. Without one, none is queued, and links are shown for passing on.
+    pub fn enable_mail(&self) {
+        self.has_mail_server.store(true, Ordering::Relaxed);
+    }
+
+    pub fn sends_mail(&self) -> bool {
+        self.has_mail_server.load(Ordering::Relaxed)
     }
 
     pub async fn ping(&self) -> Result<()> {

@@ -64,7 +64,7 @@ pub async fn current(
     let people = match cached {
         Some(cached) if cached.revisions == revisions => return Ok(cached.policy),
         Some(cached) if cached.people_revision == tenant.people_revision => cached.policy.people.clone(),
-        _ => Arc::new(load_people(db, tenant.id).await?),
+        _ => Arc::new(People::new(members(db, tenant.id, true).await?)),
     };
     let policy = Arc::new(load(db, tenant.id, people).await?);
     let cached = Cached { revisions, people_revision: tenant.people_revision, policy: policy.clone() };
@@ -111,13 +111,13 @@ pub async fn system_agents(db: &impl ConnectionTrait) -> Result<HashMap<String, 
     Ok(rows.into_iter().map(entry).collect())
 }
 
-async fn load_people(db: &impl ConnectionTrait, tenant: TenantId) -> Result<People> {
+pub async fn members(db: &impl ConnectionTrait, tenant: TenantId, active: bool) -> Result<Vec<Person>> {
     let query = "SELECT u.id, u.name, u.email, m.standing, m.roles FROM memberships m \
-        JOIN users u ON u.id = m.user_id WHERE m.tenant_id = $1 AND m.active";
+        JOIN users u ON u.id = m.user_id WHERE m.tenant_id = $1 AND m.active = $2";
     let mut people = Vec::new();
-    for row in db.query_all_raw(sql(db, query, [tenant.into()])).await? {
+    for row in db.query_all_raw(sql(db, query, [tenant.into(), active.into()])).await? {
         let (id, name, email, Key(standing), Json(roles)) = row.try_get_many_by_index()?;
         people.push(Person { id, name, email, standing, roles });
     }
-    Ok(People::new(people))
+    Ok(people)
 }

@@ -100,6 +100,10 @@ impl Transaction {
         (self.policy_changed, self.people_changed) = (true, true);
     }
 
+    pub fn sends_mail(&self) -> bool {
+        self.service.sends_mail()
+    }
+
     pub fn record(&mut self, event: Event) {
         self.events.push(event);
     }

@@ -3,12 +3,14 @@
 mod columns;
 mod definitions;
 mod foundation;
+mod people;
 
 use std::{path::PathBuf, time::Duration};
 
 pub use columns::{Json, Key};
 pub use definitions::*;
 pub use foundation::*;
+pub use people::*;
 use plure_migrations::{Migrator, MigratorTrait};
 use sea_orm::{
     AccessMode, ActiveModelTrait, ConnectOptions, ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend,

@@ -1,0 +1,114 @@
+//! Work that is saved in the transaction that causes it, and done later by any replica's worker.
+//!
+//! A claim is a lease: if its worker dies, the job falls due again. So every task must be safe to repeat.
+
+use plure_domain::{DraftId, InvitationId, UserId, draft::DraftState, invitation::Delivery, people::Language};
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use crate::{
+    HOUR, MINUTE,
+    store::{invitation, job, prelude::*},
+};
+
+/// Longer than any one attempt may take.
+pub const LEASE: Millis = 5 * MINUTE;
+/// With the waits between them, about a day.
+pub const ATTEMPTS_LIMIT: i32 = 17;
+const FIRST_WAIT: Millis = 5_000;
+const LONGEST_WAIT: Millis = 4 * HOUR;
+
+/// A task holds no secret. What it says is worked out when it runs, from how things stand then.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "task", rename_all = "snake_case")]
+pub enum Task {
+    PasswordReset { email: String, language: Language },
+    Submitted { draft: DraftId, to: UserId },
+    Decided { draft: DraftId, state: DraftState, by: String, reason: String },
+    Invitation { id: InvitationId },
+}
+
+impl Task {
+    /// Someone who waits for a mail does not queue behind an import's thousands.
+    fn priority(&self) -> i32 {
+        match self {
+            Self::PasswordReset { .. } => 0,
+            Self::Submitted { .. } | Self::Decided { .. } => 1,
+            Self::Invitation { .. } => 2,
+        }
+    }
+}
+
+/// A job that this worker holds.
+#[derive(Debug)]
+pub struct Job(pub(crate) job::Model);
+
+impl Job {
+    pub fn id(&self) -> Uuid {
+        self.0.id
+    }
+
+    /// From 1.
+    pub fn attempt(&self) -> i32 {
+        self.0.attempts
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    Done,
+    TryLater,
+    /// Another attempt would fail alike.
+    Hopeless,
+}
+
+pub(crate) async fn add(db: &impl ConnectionTrait, now: Millis, tasks: Vec<Task>) -> Result<()> {
+    let row = |task: Task| job::Model {
+        id: Uuid::now_v7(),
+        priority: task.priority(),
+        task: Json(task),
+        attempts: 0,
+        created_at: now,
+        due_at: now,
+    };
+    insert_all(db, tasks.into_iter().map(row).collect()).await
+}
+
+/// Matches a job only while nobody else has claimed it since `row` was read.
+fn unchanged(row: &job::Model) -> Condition {
+    Condition::all().add(job::Column::Id.eq(row.id)).add(job::Column::Attempts.eq(row.attempts))
+}
+
+/// Takes the most urgent job that is due.
+pub async fn claim(service: &Service) -> Result<Option<Job>> {
+    loop {
+        let now = service.now();
+        let due = job::Entity::find().filter(job::Column::DueAt.lte(now));
+        let next = due.order_by_asc(job::Column::Priority).order_by_asc(job::Column::DueAt);
+        let Some(row) = next.one(&service.db.reader).await? else { return Ok(None) };
+        let attempts = row.attempts + 1;
+        let leased = job::ActiveModel { attempts: Set(attempts), due_at: Set(now + LEASE), ..Default::default() };
+        let update = job::Entity::update_many().set(leased).filter(unchanged(&row));
+        if update.exec(&service.db.writer).await?.rows_affected == 1 {
+            return Ok(Some(Job(job::Model { attempts, ..row })));
+        }
+    }
+}
+
+/// Does nothing if the lease has passed to another worker.
+pub async fn finish(service: &Service, Job(row): Job, outcome: Outcome) -> Result<()> {
+    let db = service.db.write().await?;
+    if outcome == Outcome::TryLater && row.attempts < ATTEMPTS_LIMIT {
+        let due_at = service.now() + (FIRST_WAIT << (row.attempts - 1)).min(LONGEST_WAIT);
+        let later = job::Entity::update_many().col_expr(job::Column::DueAt, Expr::value(due_at));
+        later.filter(unchanged(&row)).exec(&db).await?;
+    } else if job::Entity::delete_many().filter(unchanged(&row)).exec(&db).await?.rows_affected == 1
+        && let Task::Invitation { id } = row.task.0
+    {
+        let delivery = if outcome == Outcome::Done { Delivery::Sent } else { Delivery::Failed };
+        let noted =
+            invitation::Entity::update_many().col_expr(invitation::Column::Delivery, Expr::value(Key(delivery)));
+        noted.filter(invitation::Column::Id.eq(id)).exec(&db).await?;
+    }
+    Ok(db.commit().await?)
+}
