@@ -38,7 +38,8 @@ pub fn tables() -> Vec<NewTable> {
 
         // `tenant_id` is no foreign key here: the platform has a chain too, under the nil id.
         table("audit_heads", [
-            uuid("tenant_id"), big_integer("seq"), text("hash"), big_integer("pruned_seq"), text("pruned_hash"),
+            uuid("tenant_id"), big_integer("seq"), text("hash"), big_integer("at"),
+            big_integer("pruned_seq"), text("pruned_hash"),
         ]).key(&["tenant_id"]),
 
         table("audit_log", [
@@ -46,6 +47,6 @@ pub fn tables() -> Vec<NewTable> {
             uuid_null("actor_id"), text("actor_name"), boolean("by_staff"),
             text("action"), text("outcome"), text("object_kind"), uuid_null("object_id"), text("object_name"),
             uuid_null("agent_id"), text_null("client"), text("details"), text("hash"),
-        ]).key(&["tenant_id", "seq"]),
+        ]).key(&["tenant_id", "seq"]).index(&["tenant_id", "at", "seq"]),
     ]
 }

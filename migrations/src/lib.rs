@@ -5,6 +5,7 @@
 mod definitions;
 mod foundation;
 mod people;
+mod records;
 mod table;
 
 use sea_orm_migration::MigrationTrait;
@@ -17,6 +18,7 @@ impl MigratorTrait for Migrator {
         vec![
             Box::new(table::Tables("0001_foundation", foundation::tables)),
             Box::new(table::Tables("0002_definitions", definitions::tables)),
+            Box::new(table::Tables("0003_records", records::tables)),
             Box::new(table::Tables("0003_people", people::tables)),
         ]
     }

@@ -1,6 +1,45 @@
 //! What the audit log can say. An action's label is its sentence, with `{actor}` and `{object}` to be filled in.
 
-use crate::{keyed, msg};
+use std::ops::RangeInclusive;
+
+use serde_json::Value;
+
+use crate::{keyed, msg, text::fold};
+
+pub const DEFAULT_RETENTION_DAYS: i32 = 400;
+/// The least is long enough that nobody can hide this month's changes by shortening it.
+pub const RETENTION_DAYS: RangeInclusive<i32> = 30..=3_650;
+pub const MASK: &str = "[masked]";
+
+/// Hides every value, at any depth, whose name suggests a credential.
+pub fn mask_secrets(value: &mut Value) {
+    const HINTS: [&str; 10] = [
+        "password",
+        "passwd",
+        "passphrase",
+        "contrasena",
+        "secret",
+        "token",
+        "apikey",
+        "privatekey",
+        "credential",
+        "authorization",
+    ];
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(mask_secrets),
+        Value::Object(fields) => {
+            for (name, value) in fields {
+                let name = fold(name).replace(['_', '-', ' '], "");
+                if !value.is_null() && HINTS.iter().any(|hint| name.contains(hint)) {
+                    *value = MASK.into();
+                } else {
+                    mask_secrets(value);
+                }
+            }
+        }
+        _ => {}
+    }
+}
 
 keyed! {
     pub enum ObjectKind {
@@ -68,11 +107,36 @@ keyed! {
         ResetLinkMade = "account.reset_link_made" => msg!("{actor} made a password reset link for {object}"),
 
         // Memory.
+        MemoryAdded = "memory.added" => msg!("{actor} added the memory entry {object}"),
+        MemoryChanged = "memory.changed" => msg!("{actor} changed the memory entry {object}"),
+        MemoryDisabled = "memory.disabled" => msg!("{actor} disabled the memory entry {object}"),
+        MemoryEnabled = "memory.enabled" => msg!("{actor} enabled the memory entry {object}"),
+        MemoryShared = "memory.shared" => msg!("{actor} shared the memory entry {object} with everyone"),
+        MemoryDeleted = "memory.deleted" => msg!("{actor} deleted the memory entry {object}"),
+        MemoryRestored = "memory.restored" => msg!("{actor} restored the memory entry {object}"),
+        MemoryReverted = "memory.reverted" => msg!("{actor} brought back an earlier content of {object}"),
+        MemoryImported = "memory.imported" => msg!("{actor} imported the memory entry {object}"),
 
         // The audit log.
+        RetentionChanged = "audit.retention_changed" => msg!("{actor} changed how long the audit log is kept"),
+        AuditPruned = "audit.pruned" => msg!("{actor} removed audit rows that were past their retention"),
 
         // The platform.
 
         // AI clients.
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    #[test]
+    fn credentials_are_masked_at_any_depth() {
+        let mut value =
+            json!({"key": "a", "after": [{"Client-Secret": {"v": 1}, "x": {"API key": "b", "token": null}}]});
+        super::mask_secrets(&mut value);
+        let masked = json!([{"Client-Secret": "[masked]", "x": {"API key": "[masked]", "token": null}}]);
+        assert_eq!(value, json!({"key": "a", "after": masked}));
     }
 }

@@ -12,6 +12,7 @@ pub mod fit;
 pub mod ids;
 pub mod invitation;
 pub mod layer;
+pub mod memory;
 
 pub mod message;
 pub mod people;

@@ -8,6 +8,7 @@ pub mod audit;
 pub mod drafts;
 pub mod invitations;
 pub mod jobs;
+pub mod memory;
 pub mod people;
 pub mod roles;
 pub mod sample;

@@ -18,6 +18,7 @@ use plure_domain::{
 };
 use secrecy::SecretString;
 
+pub use crate::audit::sample::add_audit_history;
 use crate::{
     Account, accounts, agents,
     audit::Actor,

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use plure_domain::{
     AgentId, TenantId, UserId,
     agent::Definition,
-    audit::Action,
+    audit::{Action, DEFAULT_RETENTION_DAYS},
     msg,
     people::Standing,
     system::{self, SystemAgent},
@@ -17,8 +17,6 @@ use crate::{
     audit::{self, Actor},
     store::prelude::*,
 };
-
-const DEFAULT_RETENTION_DAYS: i32 = 400;
 
 pub async fn prepare_platform(service: &Service) -> Result<()> {
     let db = service.db.write().await?;

@@ -2,7 +2,7 @@
 
 use plure_domain::{
     AgentId, Keyed, TenantId, UserId,
-    audit::{Action, ObjectKind, Outcome},
+    audit::{Action, ObjectKind, Outcome, mask_secrets},
     draft::Subject,
 };
 use serde::Serialize;
@@ -63,22 +63,29 @@ impl Event {
 
     /// A row that [`super::append`] has yet to number and seal.
     pub fn into_row(self, tenant_id: TenantId, actor: &Actor, at: Millis) -> store::audit_row::Model {
+        let mut details = Value::Object(self.details);
+        mask_secrets(&mut details);
         store::audit_row::Model {
             tenant_id,
             seq: 0,
             at,
             actor_id: actor.id,
-            actor_name: actor.name.clone(),
+            actor_name: storable(&actor.name),
             by_staff: actor.is_staff,
             action: self.action.key().to_owned(),
             outcome: Outcome::Done.key().to_owned(),
             object_kind: self.kind.key().to_owned(),
             object_id: self.id,
-            object_name: self.name,
+            object_name: storable(&self.name),
             agent_id: self.id.filter(|_| self.kind == ObjectKind::Agent).map(AgentId),
             client: None,
-            details: Value::Object(self.details).to_string(),
+            details: details.to_string(),
             hash: String::new(),
         }
     }
+}
+
+/// PostgreSQL's text cannot hold a NUL, so a name shows its symbol. Details are JSON, which keeps it as an escape.
+pub(super) fn storable(name: &str) -> String {
+    name.replace('\0', "␀")
 }

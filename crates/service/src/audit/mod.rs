@@ -2,6 +2,14 @@
 
 mod chain;
 mod event;
+mod index;
+mod list;
+mod retention;
+pub(crate) mod sample;
+mod verify;
 
 pub(crate) use chain::{append, start};
 pub(crate) use event::{Actor, Event};
+pub use list::{Cursor, Filter, Log, Page, Row};
+pub use retention::{prune, retention_days, set_retention_days};
+pub use verify::{Fault, Intact, PLATFORM_CHAIN, Verdict, verify};

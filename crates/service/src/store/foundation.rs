@@ -88,6 +88,7 @@ entity!(
         pub tenant_id: TenantId,
         pub seq: i64,
         pub hash: String,
+        pub at: i64,
         pub pruned_seq: i64,
         pub pruned_hash: String,
     }

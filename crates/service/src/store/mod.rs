@@ -4,6 +4,7 @@ mod columns;
 mod definitions;
 mod foundation;
 mod people;
+mod records;
 
 use std::{path::PathBuf, time::Duration};
 
@@ -12,6 +13,7 @@ pub use definitions::*;
 pub use foundation::*;
 pub use people::*;
 use plure_migrations::{Migrator, MigratorTrait};
+pub use records::*;
 use sea_orm::{
     AccessMode, ActiveModelTrait, ConnectOptions, ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend,
     EntityTrait, IntoActiveModel, IsolationLevel, Iterable, SqliteTransactionMode, Statement, TransactionOptions,

@@ -1,0 +1,117 @@
+//! Finding and counting entries.
+
+use plure_domain::{
+    MemoryId, keyed,
+    memory::{ENTRIES_LIMIT, Kind, MemoryArea, PERSONAL_LIMIT, Scope, Source},
+    msg,
+    people::Standing,
+    text::Search,
+};
+use sea_orm::sea_query::{LikeExpr, NullOrdering};
+
+use super::{Stored, live, visible};
+use crate::{
+    Paged, Paging,
+    store::{
+        memory_entry::{self, Column},
+        prelude::*,
+    },
+};
+
+/// Each word of a search becomes a condition, and both databases limit how many and how long those can be.
+const SEARCH_WORDS: usize = 20;
+const SEARCH_WORD_LIMIT: usize = 500;
+
+keyed! {
+    pub enum Order {
+        ByKey = "key" => msg!("By key"),
+        MostUsed = "uses" => msg!("Most used first"),
+        LeastRecentlyUsed = "idle" => msg!("Longest unused first"),
+        LatestChanged = "changed" => msg!("Latest change first"),
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    /// Looked for in keys, contents and tags.
+    pub search: Search,
+    pub kind: Option<Kind>,
+    pub area: Option<MemoryArea>,
+    pub scope: Option<Scope>,
+    pub source: Option<Source>,
+    pub disabled: Option<bool>,
+    /// The entries that can be brought back, instead of the live ones.
+    pub deleted: bool,
+    pub order: Order,
+}
+
+/// For an administrator, of the tenant's limit; for anyone else, of their own.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Usage {
+    pub used: usize,
+    pub limit: usize,
+}
+
+fn readable(cx: &OpContext) -> sea_orm::Select<memory_entry::Entity> {
+    visible(cx.tenant().id, cx.user(), cx.standing(), cx.now())
+}
+
+fn containing(word: &str) -> LikeExpr {
+    // PostgreSQL would refuse a NUL. No entry holds one, so it gives way to a letter that folded text never holds.
+    let word: String = word.chars().take(SEARCH_WORD_LIMIT).map(|c| if c == '\0' { 'Ñ' } else { c }).collect();
+    LikeExpr::new(format!("%{}%", word.replace('!', "!!").replace('%', "!%").replace('_', "!_"))).escape('!')
+}
+
+async fn with_names(cx: &OpContext, rows: Vec<memory_entry::Model>) -> Result<Vec<Stored>> {
+    let names = cx.names(rows.iter().filter_map(|row| row.owner_id).collect::<Vec<_>>()).await?;
+    let stored = |row: memory_entry::Model| Stored {
+        id: row.id,
+        revision: row.revision,
+        record: row.record(),
+        owner_name: row.owner_id.map(|owner| names.of(owner)),
+        updated_at: row.updated_at,
+        updated_by: row.updated_by,
+        deleted_at: row.deleted_at,
+    };
+    Ok(rows.into_iter().map(stored).collect())
+}
+
+pub async fn list(cx: &OpContext, filter: &Filter, paging: Paging) -> Result<Paged<Stored>> {
+    let db = cx.read(Standing::Member)?;
+    let mut query = readable(cx)
+        .filter(if filter.deleted { Column::DeletedAt.is_not_null() } else { Column::DeletedAt.is_null() })
+        .apply_if(filter.kind, |query, kind| query.filter(Column::Kind.eq(Key(kind))))
+        .apply_if(filter.area, |query, area| query.filter(Column::Area.eq(Key(area))))
+        .apply_if(filter.source, |query, source| query.filter(Column::Source.eq(Key(source))))
+        .apply_if(filter.disabled, |query, disabled| query.filter(Column::Disabled.eq(disabled)))
+        .apply_if(filter.scope, |query, scope| match scope {
+            Scope::Tenant => query.filter(Column::OwnerId.is_null()),
+            Scope::User => query.filter(Column::OwnerId.is_not_null()),
+        });
+    for word in filter.search.words().iter().take(SEARCH_WORDS) {
+        query = query.filter(Column::SearchText.like(containing(word)));
+    }
+    let query = match filter.order {
+        Order::ByKey => query,
+        Order::MostUsed => query.order_by_desc(Column::UseCount),
+        Order::LatestChanged => query.order_by_desc(Column::UpdatedAt),
+        Order::LeastRecentlyUsed => {
+            query.order_by_with_nulls(Column::LastUsedAt, sea_orm::Order::Asc, NullOrdering::First)
+        }
+    };
+    let (query, page) = paging.narrow(db, query.order_by_asc(Column::SortKey).order_by_asc(Column::Id)).await?;
+    Ok(page.holding(with_names(cx, query.all(db).await?).await?))
+}
+
+pub async fn get(cx: &OpContext, id: MemoryId) -> Result<Stored> {
+    let rows = readable(cx).filter(Column::Id.eq(id)).all(cx.read(Standing::Member)?).await?;
+    with_names(cx, rows).await?.pop().ok_or(Error::NotFound)
+}
+
+pub async fn usage(cx: &OpContext) -> Result<Usage> {
+    let (query, limit) = match cx.standing() {
+        Standing::Administrator => (live(cx.tenant().id), ENTRIES_LIMIT),
+        _ => (readable(cx), PERSONAL_LIMIT),
+    };
+    Ok(Usage { used: query.count(cx.read(Standing::Member)?).await? as usize, limit })
+}
