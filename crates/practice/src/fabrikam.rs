@@ -3,12 +3,13 @@
 use plure_domain::{
     agent::{Color, Icon},
     area::Endpoint,
+    memory::{Kind, Source},
     people::Standing,
 };
 use plure_service::{Result, drafts::Then};
 
 use crate::{
-    sketch::{AgentSketch, Company, PersonSketch, RoleSketch, SkillSketch},
+    sketch::{AgentSketch, Company, MemorySketch, PersonSketch, RoleSketch, SkillSketch},
     workshop::{Workshop, tick},
 };
 
@@ -37,6 +38,22 @@ pub const COMPANY: Company = Company {
             2. No sirvas un lote al que le queden menos de **15 días**.",
     }],
     agents: AGENTS,
+    memory: &[
+        MemorySketch {
+            key: "Horeca",
+            content: "Los clientes de hostelería: hoteles, restaurantes y cafeterías.",
+            kind: Kind::Glossary,
+            uses: 18,
+            ..MemorySketch::BLANK
+        },
+        MemorySketch {
+            key: "Reparto en Canarias",
+            content: "Los pedidos a Canarias salen los martes y llevan IGIC en lugar de IVA.",
+            source: Source::Model,
+            uses: 4,
+            ..MemorySketch::BLANK
+        },
+    ],
 };
 
 const ROLES: &[RoleSketch] = &[
@@ -119,6 +136,7 @@ pub async fn history(shop: &mut Workshop) -> Result<()> {
     shop.publish(REVIEWER, draft).await?;
 
     shop.wait_until_hours_ago(30);
+    shop.remember(&COMPANY).await?;
     let draft = shop.edit_agent(SECOND_ADMIN, "Pedidos de hostelería", Then::Submit, |agent| {
         tick(&mut agent.limits.skills.bc, "bc_customers");
     });

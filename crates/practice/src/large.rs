@@ -8,6 +8,7 @@ use plure_domain::{
     area::{Area, AreaKind, Endpoint, Level},
     fit::Fit,
     layer::{Audience, Layer},
+    memory::{ENTRIES_LIMIT, Entry, Kind, MemoryArea},
     people::Standing,
     policy::Policy,
     role::RoleDefinition,
@@ -17,6 +18,7 @@ use plure_domain::{
 use plure_service::{
     Result, Service,
     drafts::Then,
+    memory::{self, Record},
     sample::{self, SamplePerson},
 };
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
@@ -32,6 +34,7 @@ const AGENTS_UNDER_ONE_ROOT: usize = 500;
 const ROLES: usize = 200;
 const PEOPLE: usize = 5_000;
 const SETS_OF_ROLES: usize = 500;
+const AUDIT_ROWS: usize = 1_000_000;
 
 const LARGEST_ROOT: &str = "Group operations";
 /// The waiting proposal gives the largest tree the first section, and takes the second away.
@@ -105,7 +108,8 @@ pub async fn add_tenants(service: &Service) -> Result<()> {
     Ok(())
 }
 
-pub async fn grow(shop: &mut Workshop) -> Result<()> {
+/// Contoso's own history, after months of growth.
+pub async fn history(shop: &mut Workshop) -> Result<()> {
     let random = &mut StdRng::seed_from_u64(1);
     let roles = (shop.policy().await?.roles().len()..ROLES).map(|number| role(number, random)).collect();
     sample::add_roles(&shop.founder().await?, roles).await?;
@@ -114,12 +118,32 @@ pub async fn grow(shop: &mut Workshop) -> Result<()> {
     sample::add_people(&shop.founder().await?, people(&policy, random)).await?;
     sample::add_agents(&shop.founder().await?, agents(&policy, random)).await?;
 
+    let entries = (contoso::COMPANY.memory.len()..ENTRIES_LIMIT).map(memory_entry).collect();
+    memory::add_all(&shop.founder().await?, entries).await?;
+
+    shop.wait_until_hours_ago(31 * 24);
+    sample::add_audit_history(&shop.founder().await?, AUDIT_ROWS).await?;
+    contoso::history(shop).await?;
+
     let proposal = shop.edit_agent(contoso::SECOND_ADMIN, LARGEST_ROOT, Then::Submit, |agent| {
         tick(&mut agent.limits.skills.bc, GAINED_AND_LOST.0);
         untick(&mut agent.limits.skills.bc, GAINED_AND_LOST.1);
         agent.instructions += " Project budgets are now yours to answer; payments have moved to Finance.";
     });
     proposal.await.map(drop)
+}
+
+fn memory_entry(number: usize) -> Record {
+    let unit = unit_name(number);
+    let entry = Entry {
+        key: format!("Cut-off time of {unit}"),
+        content: format!("{unit} handles what arrives before {}:00 on the same day.", 12 + number % 6),
+        kind: Kind::ALL[number % Kind::ALL.len()],
+        area: MemoryArea::ALL[number % MemoryArea::ALL.len()],
+        tags: vec![PLACES[number % PLACES.len()].to_owned()],
+        ..Default::default()
+    };
+    entry.into()
 }
 
 fn role(number: usize, random: &mut StdRng) -> RoleDefinition {
@@ -158,6 +182,7 @@ fn agents(policy: &Policy, random: &mut StdRng) -> Vec<(AgentId, Definition)> {
     let sections = Area::of_kind(AreaKind::Section).map(|section| section.key);
     root.limits.skills.bc = Layer::only(sections.filter(|key| *key != GAINED_AND_LOST.0));
 
+    // Contoso's history goes on to delete one agent and to propose another, which leaves the count as it is.
     let wanted = AGENTS - policy.agents().len();
     let (mut policy, mut made) = (policy.clone(), Vec::new());
     // The agents of the tree being grown that can still take children, each with its depth.

@@ -18,6 +18,8 @@ use workshop::Workshop;
 
 /// How long ago the sample companies started. Their histories end before today.
 const HISTORY_DAYS: i64 = 42;
+/// The large tenant is older, so that its audit log spans months. All of it is within the default retention.
+const LARGE_HISTORY_DAYS: i64 = 300;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Size {
@@ -58,10 +60,11 @@ pub async fn fill(service: &Service, clock: &Clock, size: Size) -> Result<Demo> 
     let staff = SamplePerson { name: "Sam Rivera".into(), email: "staff@plur-e.example".into(), ..Default::default() };
     sample::create_staff(service, demo.let_in("staff", staff)).await?;
 
-    let mut shop = Workshop::found(service, Past::days_ago(clock, HISTORY_DAYS), &contoso::COMPANY, &mut demo).await?;
-    contoso::history(&mut shop).await?;
-    if size == Size::Large {
-        large::grow(&mut shop).await?;
+    let age = if size == Size::Large { LARGE_HISTORY_DAYS } else { HISTORY_DAYS };
+    let mut shop = Workshop::found(service, Past::days_ago(clock, age), &contoso::COMPANY, &mut demo).await?;
+    match size {
+        Size::Small => contoso::history(&mut shop).await?,
+        Size::Large => large::history(&mut shop).await?,
     }
     drop(shop);
 

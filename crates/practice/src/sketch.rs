@@ -1,17 +1,18 @@
 //! A company as constant data, which names things where definitions hold ids.
 
 use plure_domain::{
-    AgentId, RoleId,
+    AgentId, RoleId, UserId,
     agent::{Color, Definition, Icon},
     area::{Area, Endpoint, Level},
     layer::{Audience, Layer, Limits, SkillLayers},
+    memory::{Entry, Kind, MemoryArea, Source},
     people::Standing,
     policy::Policy,
     role::RoleDefinition,
     skill::SkillDefinition,
     text::fold,
 };
-use plure_service::{Error, Result, sample::SamplePerson};
+use plure_service::{Error, HOUR, Millis, Result, memory::Record, sample::SamplePerson};
 
 pub type Names = &'static [&'static str];
 
@@ -26,6 +27,7 @@ pub struct Company {
     pub skills: &'static [SkillSketch],
     /// Parents come before their children.
     pub agents: &'static [AgentSketch],
+    pub memory: &'static [MemorySketch],
 }
 
 impl Company {
@@ -162,6 +164,48 @@ impl AgentSketch {
     }
 }
 
+pub struct MemorySketch {
+    pub key: &'static str,
+    pub content: &'static str,
+    pub kind: Kind,
+    pub area: MemoryArea,
+    pub tags: Names,
+    pub source: Source,
+    /// The name of the person whose own entry it is.
+    pub owner: Option<&'static str>,
+    pub uses: i64,
+    pub disabled: bool,
+}
+
+impl MemorySketch {
+    pub const BLANK: Self = Self {
+        key: "",
+        content: "",
+        kind: Kind::Fact,
+        area: MemoryArea::All,
+        tags: &[],
+        source: Source::Administrator,
+        owner: None,
+        uses: 0,
+        disabled: false,
+    };
+
+    pub fn record(&self, policy: &Policy, now: Millis) -> Result<Record> {
+        let entry = Entry {
+            key: self.key.to_owned(),
+            content: self.content.to_owned(),
+            kind: self.kind,
+            area: self.area,
+            owner: self.owner.map(|name| person_id(policy, name)).transpose()?,
+            tags: self.tags.iter().map(|tag| tag.to_string()).collect(),
+            disabled: self.disabled,
+        };
+        // What is used most was used last.
+        let last_used_at = (self.uses > 0).then(|| now - 200 * HOUR / self.uses);
+        Ok(Record { entry, source: self.source, use_count: self.uses, last_used_at })
+    }
+}
+
 fn layer<T: Ord>(names: Names, find: impl Fn(&str) -> Result<T>) -> Result<Layer<T>> {
     match names {
         [] => Ok(Layer::Inherit),
@@ -175,6 +219,10 @@ pub fn unknown(name: &str) -> Error {
 
 pub fn agent_id(policy: &Policy, name: &str) -> Result<AgentId> {
     policy.agent_named(name).map(|agent| agent.id).ok_or_else(|| unknown(name))
+}
+
+pub fn person_id(policy: &Policy, name: &str) -> Result<UserId> {
+    policy.people.all().iter().find(|person| person.name == name).map(|person| person.id).ok_or_else(|| unknown(name))
 }
 
 pub fn roles(policy: &Policy, names: Names) -> Result<Layer<RoleId>> {

@@ -14,6 +14,7 @@ use plure_domain::{
 use plure_service::{
     Approval, HOUR, MINUTE, OpContext, Result, Service,
     drafts::{self, Edit, Then},
+    memory,
     sample::{self, SamplePerson},
     settings,
 };
@@ -65,6 +66,12 @@ impl Workshop {
         Ok(shop)
     }
 
+    pub async fn remember(&mut self, company: &Company) -> Result<()> {
+        let (policy, cx) = (self.policy().await?, self.founder().await?);
+        let records = company.memory.iter().map(|entry| entry.record(&policy, cx.now())).collect::<Result<_>>()?;
+        memory::add_all(&cx, records).await.map(drop)
+    }
+
     pub fn wait_hours(&mut self, hours: i64) {
         self.past.pass(hours * HOUR);
     }
@@ -87,8 +94,8 @@ impl Workshop {
     /// The next request of the person with this name.
     pub async fn person(&mut self, name: &str) -> Result<OpContext> {
         let cx = self.founder().await?;
-        let id = cx.policy().await?.people.all().iter().find(|person| person.name == name).map(|person| person.id);
-        sample::account_of(&cx, id.ok_or_else(|| unknown(name))?).await?.enter(&cx.tenant().slug)
+        let id = sketch::person_id(&*cx.policy().await?, name)?;
+        sample::account_of(&cx, id).await?.enter(&cx.tenant().slug)
     }
 
     pub async fn create(&mut self, author: &str, content: Content, then: Then) -> Result<DraftId> {

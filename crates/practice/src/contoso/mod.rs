@@ -1,6 +1,7 @@
 //! The first sample company, a wholesaler of office furniture: its people and roles, and what happened there.
 
 mod definitions;
+mod memory;
 
 use plure_domain::{area::Endpoint, people::Standing};
 use plure_service::{
@@ -27,6 +28,7 @@ pub const COMPANY: Company = Company {
     people: PEOPLE,
     skills: definitions::SKILLS,
     agents: definitions::AGENTS,
+    memory: memory::ENTRIES,
 };
 
 const ROLES: &[RoleSketch] = &[
@@ -116,6 +118,7 @@ pub async fn history(shop: &mut Workshop) -> Result<()> {
     later_versions(shop).await?;
     retirements(shop).await?;
     closed_and_unfinished_drafts(shop).await?;
+    shop.remember(&COMPANY).await?;
     waiting_proposals(shop).await
 }
 
