@@ -2,7 +2,9 @@
 channels: [conda-forge]
 dependencies:
   - nodejs=22
+  - python=3.13
   - postgresql
   - mailpit
   - shellcheck
   - ruff
+  - mypy

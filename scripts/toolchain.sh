@@ -6,9 +6,9 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/plure
 
 have() { command -v "$1" >/dev/null 2>&1; }
 
-# Makes the conda environment $1 from the file $2, unless it was already made from the same text.
+# Makes a conda environment in the folder $1 from the file $2, unless it was already made from the same text.
 conda_environment() {
-  local prefix=$cache/$1
+  local prefix=$1
   if ! cmp -s "$2" "$prefix/made-from.yml"; then
     echo "Installing $2 into $prefix" >&2
     micromamba create --quiet --yes --prefix "$prefix" --file "$2" >&2
@@ -21,7 +21,7 @@ need_rust() {
   if have rustc && [ -d "$(rustc --print target-libdir --target wasm32-unknown-unknown)" ]; then
     return
   elif have micromamba; then
-    conda_environment rust "$root/environment.yml"
+    conda_environment "$cache/rust" "$root/environment.yml"
   elif have rustup; then
     rustup target add wasm32-unknown-unknown
   else
@@ -43,11 +43,15 @@ need_package() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$1" >&2
 }
 
-need_test_tools() {
+# Puts the programs of end2end/environment.yml on PATH, and checks for those named.
+need_tools() {
+  local prefix=$cache/tools program
+  # PostgreSQL will not run as root, and the user that it runs as instead cannot read root's home.
+  [ "$(id -u)" != 0 ] || prefix=/var/cache/plure/tools
   if have micromamba; then
-    conda_environment tools "$root/end2end/environment.yml"
+    conda_environment "$prefix" "$root/end2end/environment.yml"
   fi
-  for program in node npm initdb pg_ctl mailpit shellcheck ruff; do
+  for program in "$@"; do
     if ! have "$program"; then
       echo "$program is not on PATH. Install micromamba, or the programs in end2end/environment.yml." >&2
       exit 1
