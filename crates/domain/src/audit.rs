@@ -127,6 +127,13 @@ keyed! {
     }
 }
 
+impl Action {
+    /// What comes before the dot in its key, such as `memory`.
+    pub fn group(self) -> &'static str {
+        crate::Keyed::key(self).split('.').next().unwrap_or_default()
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;

@@ -85,6 +85,10 @@ impl Row {
     pub fn details(&self) -> Value {
         parse_details(&self.details)
     }
+
+    pub(crate) fn without_details(self) -> Self {
+        Self { details: "{}".to_owned(), ..self }
+    }
 }
 
 pub(super) fn parse_details(text: &str) -> Value {

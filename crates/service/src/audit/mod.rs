@@ -2,6 +2,7 @@
 
 mod chain;
 mod event;
+mod export;
 mod index;
 mod list;
 mod retention;
@@ -10,6 +11,7 @@ mod verify;
 
 pub(crate) use chain::{append, start};
 pub(crate) use event::{Actor, Event};
+pub use export::Format;
 pub use list::{Cursor, Filter, Log, Page, Row};
 pub use retention::{prune, retention_days, set_retention_days};
 pub use verify::{Fault, Intact, PLATFORM_CHAIN, Verdict, verify};

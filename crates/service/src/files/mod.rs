@@ -1,6 +1,7 @@
 //! Files as people save them.
 
 mod grid;
+pub mod sheet;
 pub mod table;
 
 /// Bytes as text. A byte-order mark decides the encoding; without one, `chardetng` does.

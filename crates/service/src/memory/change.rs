@@ -30,7 +30,7 @@ pub async fn add(cx: &OpContext, entry: Entry) -> Result<MemoryId> {
 pub async fn add_all(cx: &OpContext, records: Vec<Record>) -> Result<Vec<MemoryId>> {
     let (mut ledger, mut ids) = (Ledger::open(cx, Standing::Administrator).await?, Vec::new());
     for record in records {
-        ids.push(ledger.add(record).await?);
+        ids.push(ledger.add(record, Action::MemoryAdded).await?);
     }
     ledger.commit().await.map(|()| ids)
 }

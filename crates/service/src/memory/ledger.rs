@@ -37,11 +37,11 @@ impl Ledger {
         self.live.get(&entry.identity())
     }
 
-    pub async fn add(&mut self, mut record: Record) -> Result<MemoryId> {
+    pub async fn add(&mut self, mut record: Record, action: Action) -> Result<MemoryId> {
         self.check(&mut record.entry, None).await?;
         let row = self.row(MemoryId::generate(), 1, record);
         insert(&self.tx.db, row.clone()).await?;
-        self.note(Action::MemoryAdded, None, row.clone());
+        self.note(action, None, row.clone());
         Ok(row.id)
     }
 

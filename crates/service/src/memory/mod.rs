@@ -1,12 +1,17 @@
 //! A tenant's memory. Administrators manage all of it; anyone else sees and deletes only their personal entries.
 
 mod change;
+mod export;
+mod fields;
 mod history;
+mod import;
 mod ledger;
 mod list;
 
 pub use change::{Bulk, add, add_all, apply, update};
+pub use export::{Format, export};
 pub use history::{Earlier, earlier, purge_expired, restore_earlier};
+pub use import::{Imported, Strangers, import};
 pub use list::{Filter, Order, Usage, get, list, usage};
 use plure_domain::{
     MemoryId, TenantId, UserId,

@@ -3,3 +3,7 @@
 mod support;
 
 mod accounts;
+mod audit;
+mod home;
+mod memory;
+mod memory_files;

@@ -1,0 +1,120 @@
+//! What someone should know on entering a tenant, as far as their standing lets them see it.
+
+use plure_domain::{
+    Keyed,
+    audit::{Action, Outcome},
+    draft::{DraftState, OPEN_DRAFTS_LIMIT},
+    people::Standing,
+    policy::Policy,
+};
+
+use crate::{
+    Paged, Paging,
+    audit::{self, Cursor, Log},
+    drafts::{self, Summary},
+    memory, settings,
+    store::prelude::*,
+};
+
+const DRAFTS_SHOWN: usize = 5;
+const CHANGES_SHOWN: usize = 8;
+/// Changes to what reviewers may read.
+const FOR_REVIEWERS: [Action; 9] = {
+    use Action::*;
+    [
+        Published,
+        AgentDisabled,
+        AgentEnabled,
+        AgentDeleted,
+        AgentRestored,
+        SkillDeleted,
+        RoleCreated,
+        RoleChanged,
+        RoleDeleted,
+    ]
+};
+
+/// What a new tenant has to do before an AI client can work in it, in order.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Step {
+    CreateRole,
+    InvitePeople,
+    AssignRoles,
+    PublishAgent,
+}
+
+pub struct Overview {
+    /// Others' proposals on which the caller could decide.
+    pub to_review: Paged<Summary>,
+    pub sent_back: Paged<Summary>,
+    /// Who asks the caller to agree that the two-person rule be turned off.
+    pub off_asked_by: Option<String>,
+    /// The caller's other drafts, latest first, whatever became of them.
+    pub own_drafts: Paged<Summary>,
+    /// Without their details. A member gets only what they did themselves.
+    pub changes: Vec<audit::Row>,
+    /// Each with whether it is done. Empty once all are, and for anyone but an administrator.
+    pub steps: Vec<(Step, bool)>,
+    /// The names of the caller's roles.
+    pub roles: Vec<String>,
+    pub memory: memory::Usage,
+}
+
+pub async fn overview(cx: &OpContext) -> Result<Overview> {
+    let policy = cx.unchecked_policy().await?;
+    let own = |states| {
+        let filter = drafts::Filter { states, author: Some(cx.user()), ..Default::default() };
+        drafts::list(cx, filter, Paging::first(DRAFTS_SHOWN))
+    };
+    let other_states = DraftState::ALL.iter().copied().filter(|state| *state != DraftState::ChangesRequested);
+    let asked_by =
+        if cx.is(Standing::Reviewer) && cx.tenant().two_person { settings::get(cx).await?.off_asked_by } else { None };
+    let roles = policy.people.get(cx.user()).into_iter().flat_map(|person| &person.roles);
+    Ok(Overview {
+        to_review: to_review(cx).await?,
+        sent_back: own(vec![DraftState::ChangesRequested]).await?,
+        off_asked_by: asked_by.filter(|(id, _)| *id != cx.user()).map(|(_, name)| name),
+        own_drafts: own(other_states.collect()).await?,
+        changes: changes(cx).await?,
+        steps: if cx.is(Standing::Administrator) { steps(&policy) } else { Vec::new() },
+        roles: roles.filter_map(|id| policy.role(*id)).map(|role| role.name().to_owned()).collect(),
+        memory: memory::usage(cx).await?,
+    })
+}
+
+async fn to_review(cx: &OpContext) -> Result<Paged<Summary>> {
+    let waiting = drafts::waiting(cx).await?;
+    let (total, mut items) = ((waiting.agents + waiting.skills) as usize, Vec::new());
+    if total > 0 {
+        let filter = drafts::Filter { states: vec![DraftState::InReview], ..Default::default() };
+        // Long enough to hold the ones shown even if all the caller's own come first.
+        let latest = drafts::list(cx, filter, Paging::first(DRAFTS_SHOWN + OPEN_DRAFTS_LIMIT as usize)).await?;
+        items.extend(latest.items.into_iter().filter(|draft| draft.author != cx.user()).take(DRAFTS_SHOWN));
+    }
+    Ok(Paged { items, paging: Paging::first(DRAFTS_SHOWN), total })
+}
+
+/// Work on drafts and on memory is left out for administrators, since it would drown the rest.
+async fn changes(cx: &OpContext) -> Result<Vec<audit::Row>> {
+    let is_news =
+        |action: &Action| *action == Action::Published || !["draft", "memory", "audit"].contains(&action.group());
+    let mut filter = audit::Filter { outcome: Some(Outcome::Done), ..Default::default() };
+    match cx.standing() {
+        Standing::Administrator => filter.actions = Action::ALL.iter().copied().filter(is_news).collect(),
+        Standing::Reviewer => filter.actions = FOR_REVIEWERS.to_vec(),
+        Standing::Member => filter.person = Some(cx.user()),
+    }
+    let page = Log::unchecked(cx).page(&filter, Cursor::Latest, CHANGES_SHOWN).await?;
+    Ok(page.rows.into_iter().map(audit::Row::without_details).collect())
+}
+
+fn steps(policy: &Policy) -> Vec<(Step, bool)> {
+    let people = policy.people.all();
+    let steps = vec![
+        (Step::CreateRole, !policy.roles().is_empty()),
+        (Step::InvitePeople, people.len() > 1),
+        (Step::AssignRoles, people.iter().any(|person| !person.roles.is_empty())),
+        (Step::PublishAgent, policy.agents().any(|agent| agent.version > 0)),
+    ];
+    if steps.iter().all(|(_, done)| *done) { Vec::new() } else { steps }
+}
