@@ -6,6 +6,7 @@ mod definitions;
 mod foundation;
 mod people;
 mod records;
+mod staff;
 mod table;
 
 use sea_orm_migration::MigrationTrait;
@@ -20,6 +21,7 @@ impl MigratorTrait for Migrator {
             Box::new(table::Tables("0002_definitions", definitions::tables)),
             Box::new(table::Tables("0003_records", records::tables)),
             Box::new(table::Tables("0003_people", people::tables)),
+            Box::new(table::Tables("0004_staff", staff::tables)),
         ]
     }
 }

@@ -8,7 +8,7 @@ use crate::{
     AgentId, Keyed, Problems,
     area::Endpoint,
     keyed,
-    layer::{Audience, Limits},
+    layer::{Audience, Layer, Limits},
     msg,
     system::SystemAgent,
     text::name_key,
@@ -85,13 +85,18 @@ pub struct KeptLimits {
 }
 
 impl Definition {
-    /// Tidies the text, and reports what is wrong without regard to the rest of the tenant.
-    pub fn tidy(&mut self) -> Problems {
+    pub fn tidy_name(&mut self) -> Problems {
         let mut problems = Problems::default();
         problems.check_name("name", &mut self.name, NAME_LIMIT);
         if name_key(&self.name) == RESERVED_NAME {
             problems.add("name", msg!("“none” is reserved: clients send it to select no agent."));
         }
+        problems
+    }
+
+    /// Tidies the text, and reports what is wrong without regard to the rest of the tenant.
+    pub fn tidy(&mut self) -> Problems {
+        let mut problems = self.tidy_name();
         problems.check_text("description", &mut self.description, DESCRIPTION_LIMIT);
         problems.check_text("instructions", &mut self.instructions, INSTRUCTIONS_LIMIT);
         problems.check_line("display_name", &mut self.display_name, DISPLAY_NAME_LIMIT);
@@ -223,12 +228,15 @@ impl Agent {
         };
         let (original, overlay) = (&system.definition, &self.definition);
         let instructions = [original.instructions.as_str(), &overlay.instructions].join("\n\n");
+        // Plur-e sets only sections, so the two sets of limits fold into one.
+        let mut limits = overlay.limits.clone();
+        let is_kept = |section: &&String| limits.skills.bc.listed().is_none_or(|kept| kept.contains(*section));
+        limits.skills.bc = Layer::only(original.limits.skills.bc.items().filter(is_kept).cloned());
         Definition {
             name: name.to_owned(),
             parent: self.parent(),
             instructions: instructions.trim().to_owned(),
-            limits: Limits { send_email: overlay.limits.send_email, ..original.limits.clone() },
-            kept: KeptLimits::of(self, &overlay.limits).into_iter().collect(),
+            limits,
             quick_prompts: [original.quick_prompts.as_slice(), &overlay.quick_prompts].concat(),
             ..original.clone()
         }

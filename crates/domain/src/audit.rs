@@ -122,6 +122,22 @@ keyed! {
         AuditPruned = "audit.pruned" => msg!("{actor} removed audit rows that were past their retention"),
 
         // The platform.
+        TenantSuspended = "tenant.suspended" => msg!("{actor} suspended {object}"),
+        SuspensionLifted = "tenant.suspension_lifted" => msg!("{actor} lifted the suspension of {object}"),
+        AgentBlocked = "agent.staff_disabled" => msg!("{actor} disabled {object} for the whole tenant"),
+        AgentUnblocked = "agent.staff_disable_lifted" => msg!("{actor} lifted Plur-e's disable of {object}"),
+        AgentCloned = "agent.cloned" => msg!("{actor} added {object} as a clone"),
+        AgentClonedOut = "agent.cloned_out" => msg!("{actor} cloned {object} into another tenant"),
+        SystemAgentPublished = "platform.system_agent_published" => msg!("{actor} published the system agent {object}"),
+        PlatformAgentCreated = "platform.agent_created" => msg!("{actor} created the platform agent {object}"),
+        PlatformAgentChanged = "platform.agent_changed" => msg!("{actor} changed the platform agent {object}"),
+        PlatformAgentDisabled = "platform.agent_disabled" => msg!("{actor} disabled the platform agent {object}"),
+        PlatformAgentEnabled = "platform.agent_enabled" => msg!("{actor} enabled the platform agent {object}"),
+        PlatformAgentDeleted = "platform.agent_deleted" => msg!("{actor} deleted the platform agent {object}"),
+        EmailSwitchedOn = "platform.email_on" => msg!("{actor} switched the server's email on"),
+        EmailSwitchedOff = "platform.email_off" => msg!("{actor} switched the server's email off"),
+        RunnerSwitchedOn = "platform.runner_on" => msg!("{actor} switched the runner on"),
+        RunnerSwitchedOff = "platform.runner_off" => msg!("{actor} switched the runner off"),
 
         // AI clients.
     }

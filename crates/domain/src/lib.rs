@@ -6,6 +6,7 @@ pub mod access;
 pub mod agent;
 pub mod area;
 pub mod audit;
+pub mod cloning;
 pub mod draft;
 pub mod email;
 pub mod fit;
@@ -16,6 +17,7 @@ pub mod memory;
 
 pub mod message;
 pub mod people;
+pub mod platform;
 pub mod policy;
 pub mod role;
 pub mod skill;

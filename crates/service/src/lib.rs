@@ -11,6 +11,7 @@ pub mod invitations;
 pub mod jobs;
 pub mod memory;
 pub mod people;
+pub mod platform;
 pub mod roles;
 pub mod sample;
 pub mod sessions;

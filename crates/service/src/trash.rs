@@ -2,7 +2,7 @@
 
 use plure_domain::{
     AgentId, Problems,
-    agent::{Agent, Definition, KeptLimits, TRASH_DAYS},
+    agent::{Agent, DEPTH_LIMIT, Definition, KeptLimits, TRASH_DAYS},
     audit::Action,
     draft::Subject,
     fit,
@@ -118,8 +118,11 @@ pub async fn restore(cx: &OpContext, id: AgentId, Restoration { name, new_parent
     let agent = ordinary_agent(&row);
 
     let mut definition = Definition { name, parent: new_parent.unwrap_or(agent.parent()), ..agent.definition.clone() };
-    let mut problems = definition.tidy();
+    // The rest is as it was stored. A clone may list nothing, and the restore form could not mend that.
+    let mut problems = definition.tidy_name();
+    let mut staff_block = agent.staff_block.clone();
     if definition.parent != agent.parent() {
+        staff_block = staff_block.or(block_above(&tx, &agent).await?);
         if check_place(&policy, &agent, agent.parent()).is_empty() {
             problems.add("parent", msg!("It goes back under the parent that it had. You can move it afterwards."));
         }
@@ -141,12 +144,27 @@ pub async fn restore(cx: &OpContext, id: AgentId, Restoration { name, new_parent
         version: Set(version),
         definition: Set(Json(definition)),
         disabled: Set(true),
+        staff_block: Set(staff_block),
         deleted_at: Set(None),
         former_limits: Set(None),
         ..Default::default()
     };
     agents::update(&mut tx, id, changes).await?;
     tx.commit_with(event).await
+}
+
+/// Staff's reason for disabling one of its former ancestors, which may be in the trash themselves.
+async fn block_above(tx: &Transaction, agent: &Agent) -> Result<Option<String>> {
+    let mut next = agent.parent();
+    for _ in 0..DEPTH_LIMIT {
+        let Some(id) = next else { break };
+        let Some(ancestor) = agent::Entity::find_by_id(id).one(&tx.db).await? else { break };
+        if ancestor.staff_block.is_some() {
+            return Ok(ancestor.staff_block);
+        }
+        next = ancestor.definition.0.parent;
+    }
+    Ok(None)
 }
 
 /// Removes, in every tenant, what has been in the trash for longer than it is kept.

@@ -161,6 +161,8 @@ pub async fn start(cx: &OpContext, start: Start) -> Result<Saved> {
     let policy = tx.policy().await?;
     let (subject, content, base) = match start {
         Start::Rollback(subject, number) => {
+            // An agent in the trash still has its versions.
+            versions::current_number(&policy, subject)?;
             let old = versions::load(&tx.db, tx.tenant.id, &policy, subject, number).await?.ok_or(Error::NotFound)?;
             let content = match (old, policy.agent(AgentId(subject.id()))) {
                 (Content::Agent(old), Some(now)) => now.rolled_back_to(*old).into(),

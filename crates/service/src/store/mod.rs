@@ -5,6 +5,7 @@ mod definitions;
 mod foundation;
 mod people;
 mod records;
+mod staff;
 
 use std::{path::PathBuf, time::Duration};
 
@@ -21,6 +22,7 @@ use sea_orm::{
     sqlx::sqlite::{SqliteJournalMode, SqliteSynchronous},
 };
 use secrecy::{ExposeSecret, SecretString};
+pub use staff::*;
 
 use crate::Result;
 

@@ -1,9 +1,22 @@
 //! The service's tests, as one binary. They run on SQLite, or on the PostgreSQL in `PLURE_TEST_POSTGRES_URL`.
 
+mod checks;
 mod support;
 
 mod accounts;
+mod agent_editing;
+mod agent_tree;
 mod audit;
 mod home;
+mod isolation;
 mod memory;
 mod memory_files;
+mod platform_clones;
+mod platform_system_agents;
+mod platform_tenants;
+mod review;
+mod roles;
+mod rollback_and_copy;
+mod settings;
+mod skills;
+mod trash;
