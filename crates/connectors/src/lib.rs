@@ -1,1 +1,3 @@
+//! Everything that calls out of the server.
 
+pub mod smtp;

@@ -77,6 +77,7 @@ async fn move_to(tx: &mut Transaction, draft: &mut draft::Model, state: DraftSta
         _ => draft.decided_by = tx.actor.id,
     }
     store_draft(tx, draft).await?;
+    crate::mail::announce(tx, draft, reason).await?;
     add_note(tx, draft.id, Some(state), reason).await
 }
 

@@ -1,6 +1,9 @@
 //! A tenant's people, as its administrators see and change them.
 
+pub mod import;
+
 mod change;
+mod file;
 
 use std::collections::BTreeSet;
 

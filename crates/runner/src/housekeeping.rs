@@ -1,0 +1,30 @@
+//! Removing what has outlived its time.
+
+use std::time::Duration;
+
+use plure_service::{Result, Service, accounts, password_reset, people, sessions, trash};
+
+const EVERY: Duration = Duration::from_secs(60 * 60);
+
+/// Sweeps now and then every hour, until it is dropped.
+pub async fn run(service: Service) {
+    loop {
+        sweep(&service).await;
+        tokio::time::sleep(EVERY).await;
+    }
+}
+
+/// One chore's failure does not stop the others.
+pub async fn sweep(service: &Service) {
+    report("trash", trash::purge_expired(service).await);
+    report("sessions", sessions::purge_expired(service).await);
+    report("sign-in attempts", accounts::purge_attempts(service).await);
+    report("reset links", password_reset::purge_expired(service).await);
+    report("uploaded people", people::import::purge_expired(service).await);
+}
+
+fn report<T>(chore: &str, result: Result<T>) {
+    if let Err(error) = result {
+        tracing::error!(chore, %error, "housekeeping failed");
+    }
+}

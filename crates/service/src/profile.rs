@@ -1,0 +1,159 @@
+//! What people change on their own account. No administrator can do any of this for them.
+
+use plure_domain::{
+    Problems, TenantId, UserId,
+    audit::{Action, ObjectKind},
+    msg,
+    people::{self, Language},
+};
+use sea_orm::{DatabaseTransaction, TransactionTrait};
+use secrecy::{ExposeSecret, SecretString};
+use serde_json::json;
+use tower_sessions::Session;
+
+use crate::{
+    Account, accounts,
+    audit::{self, Actor},
+    secrets::{digest, hash_password, verify_password},
+    sessions,
+    store::{membership, password_reset, prelude::*, session, user},
+};
+
+/// One signed-in session.
+#[derive(Clone, Debug)]
+pub struct Browser {
+    /// Names it for [`sign_out_browser`], and is of no use for signing in.
+    pub handle: String,
+    pub user_agent: String,
+    pub signed_in_at: Millis,
+    pub is_current: bool,
+}
+
+/// A new name shows in the audit log of each of their tenants, whose older rows keep the old one.
+pub async fn update(account: &Account, name: &str, language: Option<Language>) -> Result<()> {
+    let (mut name, mut problems) = (name.to_owned(), Problems::default());
+    problems.check_name("name", &mut name, people::NAME_LIMIT);
+    problems.or_ok()?;
+    let (service, id) = (&account.service, account.id);
+    let db = service.db.write().await?;
+    let (new_name, language) = (Set(name.clone()), Set(language.map(Key)));
+    user::ActiveModel { id: Set(id), name: new_name, language, ..Default::default() }.update(&db).await?;
+    if name != account.name {
+        // In the order of their ids, so that two people's changes cannot deadlock.
+        let theirs = membership::Entity::find().filter(membership::Column::UserId.eq(id));
+        let active = theirs.filter(membership::Column::Active.eq(true)).order_by_asc(membership::Column::TenantId);
+        for membership in active.all(&db).await? {
+            let actor = Actor { id: Some(id), name: name.clone(), is_staff: false };
+            let mut tx = Transaction::within(service, db.begin().await?, membership.tenant_id, actor).await?;
+            tx.changes_people();
+            let event = Event::new(Action::PersonRenamed, ObjectKind::Person, id.0, &name);
+            tx.commit_with(event.change(json!({"name": account.name}), json!({"name": name}))).await?;
+        }
+    }
+    Ok(db.commit().await?)
+}
+
+/// Signs out every browser but the one of `session`.
+pub async fn change_password(
+    account: &Account,
+    session: &Session,
+    current: &SecretString,
+    new: &SecretString,
+) -> Result<()> {
+    let service = &account.service;
+    check_new_password(new)?;
+    accounts::count_attempt(service, &digest(&format!("change password {}", account.id))).await?;
+    let user = user::Entity::find_by_id(account.id).one(&service.db.reader).await?.ok_or(Error::NotFound)?;
+    let wrong = || Error::invalid("current", msg!("This is not your current password."));
+    if !verify_password(current, user.password_hash.clone()).await? {
+        return Err(wrong());
+    }
+    let hash = hash_password(new).await?;
+    let db = service.db.write().await?;
+    // A reset that came in between must not be undone by someone who knew only the old password.
+    if lock_user(&db, user.id).await?.password_hash != user.password_hash {
+        return Err(wrong());
+    }
+    store_password(&db, user.id, hash, Some(session)).await?;
+    commit_on_platform(service, db, Action::PasswordChanged, &owner(&user), &user).await
+}
+
+pub(crate) fn check_new_password(password: &SecretString) -> Result<()> {
+    let mut problems = Problems::default();
+    problems.check_password("password", password.expose_secret());
+    Ok(problems.or_ok()?)
+}
+
+pub(crate) async fn lock_user(db: &DatabaseTransaction, id: UserId) -> Result<user::Model> {
+    let locked = user::Entity::find_by_id(id).lock(sea_orm::sea_query::LockType::NoKeyUpdate);
+    locked.one(db).await?.ok_or(Error::NotFound)
+}
+
+/// Also ends every other way into the account: reset links, and the sessions other than `keep`.
+pub(crate) async fn store_password(
+    db: &DatabaseTransaction,
+    id: UserId,
+    hash: String,
+    keep: Option<&Session>,
+) -> Result<()> {
+    user::ActiveModel { id: Set(id), password_hash: Set(Some(hash)), ..Default::default() }.update(db).await?;
+    password_reset::Entity::delete_many().filter(password_reset::Column::UserId.eq(id)).exec(db).await?;
+    other_sessions(id, keep).exec(db).await?;
+    Ok(())
+}
+
+pub(crate) fn owner(user: &user::Model) -> Actor {
+    Actor { id: Some(user.id), name: user.name.clone(), is_staff: false }
+}
+
+/// An account belongs to no one tenant, so what happens to it goes in the platform's log.
+pub(crate) async fn commit_on_platform(
+    service: &Service,
+    db: DatabaseTransaction,
+    action: Action,
+    actor: &Actor,
+    user: &user::Model,
+) -> Result<()> {
+    let event = Event::new(action, ObjectKind::Person, user.id.0, &user.email);
+    audit::append(&db, TenantId::PLATFORM, vec![event.into_row(TenantId::PLATFORM, actor, service.now())]).await?;
+    Ok(db.commit().await?)
+}
+
+fn handle(session: &Session) -> Option<String> {
+    session.id().as_ref().map(sessions::id_hash)
+}
+
+fn other_sessions(user: UserId, current: Option<&Session>) -> sea_orm::DeleteMany<session::Entity> {
+    session::Entity::delete_many()
+        .filter(session::Column::UserId.eq(user))
+        .apply_if(current.and_then(handle), |others, current| others.filter(session::Column::IdHash.ne(current)))
+}
+
+/// The current one first, then the latest.
+pub async fn browsers(account: &Account, session: &Session) -> Result<Vec<Browser>> {
+    let live = session::Entity::find()
+        .filter(session::Column::UserId.eq(account.id))
+        .filter(session::Column::ExpiresAt.gt(account.service.now()));
+    let current = handle(session);
+    let browser = |row: session::Model| Browser {
+        user_agent: row.data.0.get(sessions::BROWSER).and_then(|text| text.as_str()).unwrap_or_default().to_owned(),
+        signed_in_at: row.created_at,
+        is_current: current.as_ref() == Some(&row.id_hash),
+        handle: row.id_hash,
+    };
+    let mut browsers: Vec<_> = live.all(&account.service.db.reader).await?.into_iter().map(browser).collect();
+    browsers.sort_by_key(|browser| std::cmp::Reverse((browser.is_current, browser.signed_in_at)));
+    Ok(browsers)
+}
+
+pub async fn sign_out_browser(account: &Account, session: &Session, handle: &str) -> Result<()> {
+    let browsers = browsers(account, session).await?;
+    let browser = browsers.into_iter().find(|browser| browser.handle == handle).ok_or(Error::NotFound)?;
+    session::Entity::delete_by_id(browser.handle).exec(&account.service.db.writer).await?;
+    Ok(())
+}
+
+pub async fn sign_out_other_browsers(account: &Account, session: &Session) -> Result<()> {
+    other_sessions(account.id, Some(session)).exec(&account.service.db.writer).await?;
+    Ok(())
+}
