@@ -105,7 +105,7 @@ export const test = base.extend<Options & Fixtures, { demoFolder: string }>({
   signIn: async ({ openBrowser, server }, use) => {
     await use(async (who, options) => {
       const page = await openBrowser(options);
-      const form = typeof who === "string" ? server.demo.accounts[who] : who;
+      const form = { do: "sign_in", ...(typeof who === "string" ? server.demo.accounts[who] : who) };
       const answer = await page.request.post("/login", { form, headers: { Origin: server.url }, maxRedirects: 0 });
       expect(answer.status(), `signing in as ${form.email}`).toBe(303);
       return page;

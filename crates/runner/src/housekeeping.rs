@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use plure_service::{Result, Service, accounts, password_reset, people, sessions, trash};
+use plure_service::{Result, Service, accounts, audit, memory, password_reset, people, sessions, trash};
 
 const EVERY: Duration = Duration::from_secs(60 * 60);
 
@@ -21,6 +21,8 @@ pub async fn sweep(service: &Service) {
     report("sign-in attempts", accounts::purge_attempts(service).await);
     report("reset links", password_reset::purge_expired(service).await);
     report("uploaded people", people::import::purge_expired(service).await);
+    report("memory history", memory::purge_expired(service).await);
+    report("audit log", audit::prune(service).await);
 }
 
 fn report<T>(chore: &str, result: Result<T>) {

@@ -1,0 +1,91 @@
+//! Live forms. The server renders the page for what is in the form now, and the parts marked `data-live` are replaced.
+//!
+//! A hint is then the very code that will judge the save, and the same page works with a button and no wasm.
+
+use std::{cell::Cell, time::Duration};
+
+use leptos::prelude::{document, set_timeout, window};
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{DomParser, Element, FormData, HtmlElement, KeyboardEvent, SupportedType, UrlSearchParams};
+
+use crate::{REFRESH, dom};
+
+const TYPING_PAUSE: Duration = Duration::from_millis(150);
+
+thread_local! {
+    /// Counts changes. An answer to an earlier one is dropped, or it would undo what was ticked since.
+    static LATEST: Cell<u32> = const { Cell::new(0) };
+}
+
+pub fn watch() {
+    dom::on("input", "form[data-refreshes]", |event, form| {
+        let Some(field) = dom::target(event) else { return };
+        if dom::is(&field, "select, [type=checkbox], [type=radio], [type=date]") {
+            refresh_after(Duration::ZERO, form);
+        } else if field.has_attribute("data-refreshes") {
+            refresh_after(TYPING_PAUSE, form);
+        }
+    });
+    // Enter in a list's search box must not save the form round it.
+    dom::on("keydown", "form[method=post] [type=search]", |event, _| {
+        if event.unchecked_ref::<KeyboardEvent>().key() == "Enter" {
+            event.prevent_default();
+        }
+    });
+    // Something may have been ticked or typed before the wasm arrived.
+    for form in dom::all("form[data-refreshes]") {
+        let ticked = dom::within(&form, ":is(input:checked:not([checked]), input[checked]:not(:checked))");
+        let mut searches = dom::within(&form, "[type=search]").into_iter();
+        if !ticked.is_empty() || searches.any(|field| Some(dom::value(&field)) != field.get_attribute("value")) {
+            refresh_after(Duration::ZERO, form);
+        }
+    }
+}
+
+fn refresh_after(pause: Duration, form: Element) {
+    let turn = LATEST.get() + 1;
+    LATEST.set(turn);
+    dom::flag(&form, "data-refreshing", true);
+    let run = async move {
+        refresh(&form, turn).await;
+        if LATEST.get() == turn {
+            dom::flag(&form, "data-refreshing", false);
+        }
+    };
+    set_timeout(move || wasm_bindgen_futures::spawn_local(run), pause);
+}
+
+async fn refresh(form: &Element, turn: u32) -> Option<()> {
+    let is_latest = || (LATEST.get() == turn).then_some(());
+    is_latest()?;
+    let fields = FormData::new_with_form(form.unchecked_ref()).ok()?;
+    let fields = UrlSearchParams::new_with_str_sequence_sequence(&fields).ok()?;
+    let url = form.get_attribute("action")?;
+    let page = if dom::is(form, "[method=post]") {
+        fields.set("intent", REFRESH);
+        dom::fetch(&url, Some(fields.into())).await?
+    } else {
+        let url = format!("{url}?{}", String::from(fields.to_string()));
+        let page = dom::fetch(&url, None).await?;
+        is_latest()?;
+        _ = window().history().ok()?.replace_state_with_url(&JsValue::NULL, "", Some(&url));
+        page
+    };
+    is_latest()?;
+    replace_live_parts(&page)
+}
+
+fn replace_live_parts(page: &str) -> Option<()> {
+    let page = DomParser::new().ok()?.parse_from_string(page, SupportedType::TextHtml).ok()?;
+    let focused = document().active_element();
+    for old in dom::all("[data-live]") {
+        if let Some(new) = page.get_element_by_id(&old.id()).filter(|new| !new.is_equal_node(Some(&old))) {
+            // Only what is inside, so that the part keeps its scroll position.
+            old.set_inner_html(&new.inner_html());
+        }
+    }
+    let replaced = focused.filter(|field| !field.is_connected())?;
+    let is_twin =
+        |other: &Element| ["name", "value"].iter().all(|key| other.get_attribute(key) == replaced.get_attribute(key));
+    dom::all("[data-live] :is(input, select)").into_iter().find(is_twin)?.unchecked_into::<HtmlElement>().focus().ok()
+}

@@ -1,0 +1,3 @@
+//! Links into the staff's area.
+
+pub const PLATFORM: &str = "/platform";

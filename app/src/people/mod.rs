@@ -1,0 +1,5 @@
+use crate::prelude::*;
+
+pub fn screens() -> Vec<Screen> {
+    Vec::new()
+}

@@ -1,0 +1,157 @@
+//! The one form mechanism, and the one place where the service's errors become pages.
+//!
+//! An action that succeeds answers 303 with a toast. One that is refused shows its page again, with the problems
+//! beside their fields and all input kept.
+
+use std::sync::Arc;
+
+use axum::{
+    body::Bytes,
+    extract::{FromRequest, Multipart, Request},
+    http::{Method, StatusCode, header},
+    response::{IntoResponse, Redirect, Response},
+};
+use plure_domain::{Message, Problems, msg};
+use plure_service::{Error, OpContext, Result, StaffContext};
+
+use super::{App, Done, Fields, Reply, Scope, Screen, Visit, screen::Caller, visit::Posted};
+use crate::{
+    paths, sign_in,
+    ui::{self, frame::Frame},
+};
+
+pub(super) async fn answer(screen: Arc<Screen>, app: Arc<App>, request: Request) -> Response {
+    let (mut parts, body) = request.into_parts();
+    let visit = match Visit::read(app, &mut parts).await {
+        Ok(visit) => visit,
+        Err(error) => {
+            let (status, message) = describe(error);
+            return (status, message.to_string()).into_response();
+        }
+    };
+    let must_sign_in = screen.scope != Scope::Public && visit.account.is_none();
+    if parts.method != Method::POST {
+        return match must_sign_in {
+            true => Redirect::to(&paths::login(&visit.url())).into_response(),
+            false => show(&screen, &visit, StatusCode::OK).await,
+        };
+    }
+    let posted = match read_form(Request::from_parts(parts, body)).await {
+        Ok(posted) => posted,
+        Err(status) => {
+            let message = match status {
+                StatusCode::PAYLOAD_TOO_LARGE => {
+                    msg!("That is more than {limit} MB, so nothing was saved.", limit = screen.body_limit)
+                }
+                _ => msg!("The form did not arrive whole, so nothing was saved."),
+            };
+            return refuse(&screen, &visit, Fields::default(), status, Problems::of("", message)).await;
+        }
+    };
+    if must_sign_in {
+        let page = sign_in::expired(&visit, posted.fields);
+        return send(Scope::Public, &visit, page, StatusCode::UNAUTHORIZED).await;
+    }
+    act(&screen, visit.with(posted)).await
+}
+
+async fn act(screen: &Screen, visit: Visit) -> Response {
+    let form = visit.form();
+    if screen.scope != Scope::Public && form.has(sign_in::RESUME) {
+        let notice = msg!("Your sign-in had expired, so nothing was saved. Check what you typed and send it again.");
+        let typed = Fields::decode(form.get(sign_in::RESUME).as_bytes());
+        return refuse(screen, &visit, typed, StatusCode::OK, Problems::of("", notice)).await;
+    }
+    let outcome = match screen.actions.iter().find(|(name, _)| *name == form.get("do")) {
+        None => Err(Error::NotFound),
+        Some(_) if form.intent() == plure_islands::REFRESH => Ok(Done::Again),
+        Some((_, run)) => run(visit.clone()).await,
+    };
+    match outcome {
+        Ok(Done::Redirect { to, toast }) => {
+            let toast = toast.map(|toast| visit.set_cookie(ui::frame::TOAST_COOKIE, &visit.say(&toast), 60));
+            (toast, Redirect::to(&to)).into_response()
+        }
+        Ok(Done::Again) => show(screen, &visit, StatusCode::OK).await,
+        Ok(Done::Reply(reply)) => send(screen.scope, &visit, Ok(reply), StatusCode::OK).await,
+        Err(Error::Invalid(problems)) => {
+            refuse(screen, &visit, form.clone(), StatusCode::UNPROCESSABLE_ENTITY, problems).await
+        }
+        Err(error @ (Error::NotFound | Error::Forbidden(_))) => {
+            send(screen.scope, &visit, Err(error), StatusCode::OK).await
+        }
+        Err(error) => {
+            let (status, message) = describe(error);
+            refuse(screen, &visit, form.clone(), status, Problems::of("", message)).await
+        }
+    }
+}
+
+async fn read_form(request: Request) -> Result<Posted, StatusCode> {
+    let kind = request.headers().get(header::CONTENT_TYPE);
+    if !kind.is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/")) {
+        let body = Bytes::from_request(request, &()).await.map_err(|error| error.status())?;
+        return Ok(Posted::new(Fields::decode(&body), Problems::default()));
+    }
+    let mut parts = Multipart::from_request(request, &()).await.map_err(|error| error.status())?;
+    let mut posted = Posted::default();
+    while let Some(part) = parts.next_field().await.map_err(|error| error.status())? {
+        let name = part.name().unwrap_or_default().to_owned();
+        match part.file_name() {
+            // A file field in which nothing was chosen.
+            Some("") => {}
+            Some(_) => drop(posted.files.insert(name, part.bytes().await.map_err(|error| error.status())?)),
+            None => posted.fields.add(&name, part.text().await.map_err(|error| error.status())?),
+        }
+    }
+    Ok(posted)
+}
+
+async fn refuse(screen: &Screen, visit: &Visit, typed: Fields, status: StatusCode, problems: Problems) -> Response {
+    show(screen, &visit.with(Posted::new(typed, problems)), status).await
+}
+
+async fn show(screen: &Screen, visit: &Visit, status: StatusCode) -> Response {
+    send(screen.scope, visit, (screen.show)(visit.clone()).await, status).await
+}
+
+async fn send(scope: Scope, visit: &Visit, reply: Result<Reply>, status: StatusCode) -> Response {
+    let (status, page) = match reply {
+        Ok(Reply::Other(response)) => return response,
+        Ok(Reply::Page(page)) => (status, *page),
+        Err(error) => {
+            let (status, message) = describe(error);
+            (status, visit.render(|| ui::failure(status, &message)))
+        }
+    };
+    let frame = match (scope, OpContext::of(visit), StaffContext::of(visit)) {
+        (Scope::Tenant, Ok(cx), _) => Frame::of_tenant(cx).await,
+        (Scope::Platform, _, Ok(_)) => Frame::Platform,
+        (Scope::Public, ..) => Frame::Bare,
+        _ if visit.account.is_some() => Frame::Personal,
+        _ => Frame::Bare,
+    };
+    (status, frame.respond(visit, page)).into_response()
+}
+
+/// An unexpected failure's cause goes to the log; the person sees only a reference to it.
+fn describe(error: Error) -> (StatusCode, Message) {
+    match error {
+        Error::NotFound => (StatusCode::NOT_FOUND, msg!("It may have been deleted, or the link may be wrong.")),
+        Error::Forbidden(message) => (StatusCode::FORBIDDEN, message),
+        Error::TooMany(message) => (StatusCode::TOO_MANY_REQUESTS, message),
+        Error::Invalid(problems) => {
+            let messages: Vec<_> = problems.0.into_iter().map(|problem| problem.message).collect();
+            (StatusCode::UNPROCESSABLE_ENTITY, Message::plain("{all}").with("all", messages))
+        }
+        Error::Database(_) | Error::Internal(_) => {
+            let reference = uuid::Uuid::now_v7().to_string();
+            tracing::error!(reference, %error, "a request failed");
+            let message = msg!(
+                "The server could not do this. Try again, or give its operator this reference: {reference}",
+                reference = reference
+            );
+            (StatusCode::INTERNAL_SERVER_ERROR, message)
+        }
+    }
+}

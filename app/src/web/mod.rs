@@ -1,0 +1,12 @@
+//! From an HTTP request to a screen's function, and from its answer back to HTTP.
+
+mod dispatch;
+mod fields;
+mod reply;
+mod screen;
+mod visit;
+
+pub use fields::Fields;
+pub use reply::{Done, Reply};
+pub use screen::{Scope, Screen};
+pub use visit::{App, ClientAddress, Visit, visit};

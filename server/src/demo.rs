@@ -1,0 +1,46 @@
+//! `plure demo`: sample companies in a folder of their own, served on loopback.
+
+use std::{fs, io::Write, path::Path};
+
+use anyhow::{Context, Result, ensure};
+use plure_practice::{Demo, Size};
+use plure_service::{Clock, accounts};
+
+use crate::{serve, settings::Settings};
+
+pub async fn run(mut settings: Settings, size: Size) -> Result<()> {
+    ensure!(settings.addr.ip().is_loopback(), "the demo listens on loopback only, such as PLURE_ADDR=127.0.0.1:3000");
+    // Apart from `serve`'s default, so that a real installation never starts with sample accounts in it.
+    settings.data_dir.get_or_insert_with(|| if size == Size::Large { "data/demo-large" } else { "data/demo" }.into());
+    let listener = serve::listen(&mut settings).await?;
+
+    let (clock, file) = (Clock::default(), settings.data_dir().join("demo.json"));
+    let service = settings.open(clock.clone()).await?;
+    let demo = if accounts::any_exist(&service).await? {
+        let text = fs::read_to_string(&file).with_context(|| {
+            let folder = settings.data_dir();
+            format!("{} holds data that is not a finished demo; choose an empty PLURE_DATA_DIR", folder.display())
+        })?;
+        serde_json::from_str(&text).with_context(|| format!("cannot read {}", file.display()))?
+    } else {
+        println!("Making the sample data…");
+        plure_practice::fill(&service, &clock, size).await?
+    };
+    write_logins(&file, &demo, &settings.public_url()).with_context(|| format!("cannot write {}", file.display()))?;
+    serve::until_stopped(&settings, service, listener, &greeting(&demo, &settings.public_url())).await
+}
+
+fn write_logins(file: &Path, demo: &Demo, url: &str) -> Result<()> {
+    let mut json = serde_json::to_value(demo)?;
+    json["url"] = url.into();
+    fs::create_dir_all(file.parent().unwrap_or(file))?;
+    let mut options = fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    Ok(writeln!(options.write(true).create(true).truncate(true).open(file)?, "{json:#}")?)
+}
+
+fn greeting(demo: &Demo, url: &str) -> String {
+    let lines = demo.accounts.iter().map(|(who, login)| format!("  {who:<14}{:<36}{}\n", login.email, login.password));
+    format!("The demo is at {url}. Sign in with a sample account:\n\n{}", lines.collect::<String>())
+}

@@ -1,0 +1,76 @@
+//! `plure serve`: the pages and the background work, until the process is told to stop.
+
+use std::{net::SocketAddr, time::Duration};
+
+use anyhow::{Context, Result};
+use axum::serve::ListenerExt;
+use plure_connectors::smtp::Mailer;
+use plure_runner::{Worker, housekeeping};
+use plure_service::{Clock, Service, accounts};
+use tokio::{net::TcpListener, task::JoinSet};
+
+use crate::{http, settings::Settings};
+
+/// How long requests under way may take once the process is told to stop.
+const GRACE: Duration = Duration::from_secs(10);
+
+pub async fn run(mut settings: Settings) -> Result<()> {
+    let listener = listen(&mut settings).await?;
+    let service = settings.open(Clock::default()).await?;
+    let url = settings.public_url();
+    let greeting = match accounts::offer_setup(&service).await? {
+        Some(token) => {
+            format!(
+                "Create the first account at this link, which works once:\n\n  {url}{}\n",
+                plure_app::paths::set_up(&token)
+            )
+        }
+        None => format!("The Admin Center is at {url}"),
+    };
+    until_stopped(&settings, service, listener, &greeting).await
+}
+
+/// Takes the port first, so that a second server stops before it touches the data. Port 0 becomes the one given.
+pub(crate) async fn listen(settings: &mut Settings) -> Result<TcpListener> {
+    let listener = TcpListener::bind(settings.addr).await;
+    let listener =
+        listener.with_context(|| format!("cannot listen on {}; choose another PLURE_ADDR", settings.addr))?;
+    settings.addr = listener.local_addr()?;
+    Ok(listener)
+}
+
+pub(crate) async fn until_stopped(
+    settings: &Settings,
+    service: Service,
+    listener: TcpListener,
+    greeting: &str,
+) -> Result<()> {
+    let public_url = settings.public_url();
+    let router = http::router(&service, &public_url, &settings.trusted_proxies)?;
+    let mut background = JoinSet::new();
+    if let Some(url) = &settings.smtp_url {
+        let (mailer, service) = (Mailer::new(url, &settings.mail_from())?, service.clone());
+        service.enable_mail();
+        let (translate, path_of) = (plure_app::translate, plure_app::paths::of_link);
+        background.spawn(Worker { service, mailer, public_url, translate, path_of }.run());
+    }
+    background.spawn(housekeeping::run(service.clone()));
+    println!("{greeting}");
+
+    let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
+    let server = axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>());
+    tokio::select! {
+        served = server.with_graceful_shutdown(stop_signal()) => served?,
+        () = async { stop_signal().await; tokio::time::sleep(GRACE).await } => return Ok(()),
+    }
+    background.shutdown().await;
+    Ok(service.close().await?)
+}
+
+async fn stop_signal() {
+    #[cfg(unix)]
+    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
+        return tokio::select! { _ = terminate.recv() => {}, _ = tokio::signal::ctrl_c() => {} };
+    }
+    _ = tokio::signal::ctrl_c().await;
+}

@@ -1,0 +1,1 @@
+//! The server through HTTP, as one test binary.
