@@ -1,9 +1,50 @@
-use crate::prelude::*;
+//! The staff's area: tenants and their agents, the system agents, staff's own agents and the server's switches.
+
+mod agents;
+mod clones;
+mod first_administrator;
+mod switches;
+mod system_agents;
+mod system_preview;
+mod tenant;
+mod tenants;
+mod tenants_agent;
+mod wording;
+
+use crate::{
+    prelude::*,
+    sitemap::{Entry, Group},
+};
 
 pub fn screens() -> Vec<Screen> {
-    Vec::new()
+    vec![
+        Screen::new(paths::PLATFORM, tenants::show).action("create", tenants::create),
+        Screen::new("/platform/tenants/{tenant}", tenant::show)
+            .action("invite_again", first_administrator::invite_again)
+            .action("suspend", tenant::suspend)
+            .action("lift_suspension", tenant::lift_suspension),
+        Screen::new("/platform/tenants/{tenant}/agents/{agent}", tenants_agent::show)
+            .action("disable", tenants_agent::disable)
+            .action("lift_disable", tenants_agent::lift_disable),
+        Screen::new("/platform/tenants/{tenant}/agents/{agent}/clone", clones::show).action("clone", clones::clone),
+        Screen::new(paths::SYSTEM_AGENTS, system_agents::list),
+        Screen::new("/platform/system-agents/{key}", system_agents::show).action("publish", system_agents::publish),
+        Screen::new(paths::PLATFORM_AGENTS, agents::list),
+        Screen::new(paths::NEW_PLATFORM_AGENT, agents::show_new).action("create", agents::create),
+        Screen::new("/platform/agents/{platform_agent}", agents::show)
+            .action("save", agents::save)
+            .action("switch", agents::switch)
+            .action("delete", agents::delete),
+        Screen::new(paths::SWITCHES, switches::show).action("switch", switches::switch),
+    ]
 }
 
-pub fn sitemap() -> Vec<crate::sitemap::Group> {
-    Vec::new()
+pub fn sitemap() -> Vec<Group> {
+    let entries = vec![
+        Entry::new(msg!("Tenants"), lu::LuBuilding2, paths::PLATFORM),
+        Entry::new(msg!("System agents"), lu::LuNetwork, paths::SYSTEM_AGENTS),
+        Entry::new(msg!("Platform agents"), lu::LuBot, paths::PLATFORM_AGENTS),
+        Entry::new(msg!("Switches"), lu::LuToggleRight, paths::SWITCHES),
+    ];
+    vec![Group { title: None, entries }]
 }
