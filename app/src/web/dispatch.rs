@@ -100,7 +100,10 @@ async fn read_form(request: Request) -> Result<Posted, StatusCode> {
         match part.file_name() {
             // A file field in which nothing was chosen.
             Some("") => {}
-            Some(_) => drop(posted.files.insert(name, part.bytes().await.map_err(|error| error.status())?)),
+            Some(file_name) => {
+                posted.fields.add(&name, file_name);
+                posted.files.insert(name, part.bytes().await.map_err(|error| error.status())?);
+            }
             None => posted.fields.add(&name, part.text().await.map_err(|error| error.status())?),
         }
     }
