@@ -1,6 +1,7 @@
 //! Links to people, invitations and one's own account.
 
 use plure_domain::UserId;
+use uuid::Uuid;
 
 use super::Paths;
 
@@ -18,6 +19,30 @@ pub fn password_reset(token: &str) -> String {
 impl Paths {
     pub fn people(&self) -> String {
         self.under("people")
+    }
+
+    pub fn deactivated_people(&self) -> String {
+        self.under("people/deactivated")
+    }
+
+    pub fn invitations(&self) -> String {
+        self.under("people/invitations")
+    }
+
+    pub fn invite(&self) -> String {
+        self.under("people/invite")
+    }
+
+    pub fn import_people(&self) -> String {
+        self.under("people/import")
+    }
+
+    pub fn people_upload(&self, id: Uuid) -> String {
+        self.under(format_args!("people/import/{id}"))
+    }
+
+    pub fn people_file(&self) -> String {
+        self.under("people/export.csv")
     }
 
     pub fn person(&self, id: UserId) -> String {

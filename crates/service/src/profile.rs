@@ -64,7 +64,7 @@ pub async fn change_password(
     check_new_password(new)?;
     accounts::count_attempt(service, &digest(&format!("change password {}", account.id))).await?;
     let user = user::Entity::find_by_id(account.id).one(&service.db.reader).await?.ok_or(Error::NotFound)?;
-    let wrong = || Error::invalid("current", msg!("This is not your current password."));
+    let wrong = || Error::invalid("current_password", msg!("This is not your current password."));
     if !verify_password(current, user.password_hash.clone()).await? {
         return Err(wrong());
     }

@@ -4,40 +4,28 @@
 //! with a mail server, the link is made as the mail is sent, and the inviter never sees it.
 
 mod accept;
-
-use std::collections::BTreeSet;
+mod open;
 
 pub use accept::{Offer, accept, accept_as_new, offer};
+pub(crate) use open::revoke_where;
+pub use open::{Invitation, links_file, list, matching, resend, revoke};
 use plure_domain::{
-    InvitationId, RoleId, TenantId,
+    InvitationId, TenantId,
     audit::{Action, ObjectKind},
     invitation::{Delivery, NewInvitation, VALID_DAYS},
     msg,
     people::Standing,
     policy::Policy,
-    text::{Search, fold},
+    text::fold,
 };
-use sea_orm::sea_query::LikeExpr;
 
 use crate::{
-    DAY, Paged, Paging,
+    DAY,
     jobs::{self, Task},
-    people::{self, Filter},
+    people,
     secrets::{digest, random_token},
     store::{invitation, invitation_link, membership, prelude::*, user},
 };
-
-#[derive(Clone, Debug)]
-pub struct Invitation {
-    pub id: InvitationId,
-    pub email: String,
-    pub name: String,
-    pub standing: Standing,
-    pub roles: BTreeSet<RoleId>,
-    pub inviter: String,
-    pub delivery: Delivery,
-    pub expires_at: Millis,
-}
 
 #[derive(Clone, Debug)]
 pub struct Invited {
@@ -52,31 +40,6 @@ pub(crate) fn of_tenant(tenant: TenantId) -> sea_orm::Select<invitation::Entity>
 
 fn event(action: Action, row: &invitation::Model) -> Event {
     Event::new(action, ObjectKind::Invitation, row.id.0, &row.email)
-}
-
-pub async fn list(cx: &OpContext, filter: &Filter, paging: Paging) -> Result<Paged<Invitation>> {
-    let db = cx.read(Standing::Administrator)?;
-    let mut query = of_tenant(cx.tenant().id).order_by_asc(invitation::Column::Email);
-    for word in Search::new(&filter.search).words() {
-        // No address or name has a NUL, which PostgreSQL refuses, or a line break: either way nothing matches.
-        let word = word.replace('!', "!!").replace('%', "!%").replace('_', "!_").replace('\0', "\n");
-        query = query.filter(invitation::Column::Folded.like(LikeExpr::new(format!("%{word}%")).escape('!')));
-    }
-    let query = query
-        .apply_if(filter.standing, |query, standing| query.filter(invitation::Column::Standing.eq(Key(standing))))
-        .apply_if(filter.role, |query, role| query.filter(invitation::Column::Roles.contains(role.to_string())));
-    let (query, page) = paging.narrow(db, query).await?;
-    let shown = |row: invitation::Model| Invitation {
-        id: row.id,
-        email: row.email,
-        name: row.name,
-        standing: row.standing.0,
-        roles: row.roles.0,
-        inviter: row.inviter_name,
-        delivery: row.delivery.0,
-        expires_at: row.expires_at,
-    };
-    Ok(page.holding(query.all(db).await?.into_iter().map(shown).collect()))
 }
 
 pub async fn invite(cx: &OpContext, new: NewInvitation) -> Result<Invited> {
@@ -106,18 +69,29 @@ pub(crate) async fn create_in(tx: &mut Transaction, mut new: NewInvitation) -> R
         };
         return Err(Error::invalid("email", message));
     }
-    let email = new.email.clone();
-    let ids = create_all(tx, policy.as_deref(), vec![new]).await?;
-    let token = if tx.sends_mail() { None } else { Some(new_link(&tx.db, ids[0]).await?) };
-    Ok(Invited { email, token })
+    let rows = store_all(tx, policy.as_deref(), vec![new]).await?;
+    Ok(send(tx, rows).await?.remove(0))
 }
 
-/// Stores invitations that have been checked, and queues their mails. `policy` names their roles.
-pub(crate) async fn create_all(
+/// Stores invitations that have been checked, and queues their mails. Without a mail server they have no link yet.
+pub(crate) async fn create_all(tx: &mut Transaction, policy: &Policy, all: Vec<NewInvitation>) -> Result<()> {
+    let rows = store_all(tx, Some(policy), all).await?;
+    if tx.sends_mail() {
+        send(tx, rows).await?;
+    }
+    Ok(())
+}
+
+fn first_delivery(tx: &Transaction) -> Delivery {
+    if tx.sends_mail() { Delivery::Queued } else { Delivery::ByLink }
+}
+
+/// `policy` names their roles.
+async fn store_all(
     tx: &mut Transaction,
     policy: Option<&Policy>,
     all: Vec<NewInvitation>,
-) -> Result<Vec<InvitationId>> {
+) -> Result<Vec<invitation::Model>> {
     let mut rows = Vec::new();
     for NewInvitation { email, name, standing, roles, language } in all {
         let terms = people::terms(policy, standing, &roles);
@@ -132,7 +106,7 @@ pub(crate) async fn create_all(
             language: Key(language),
             invited_by: tx.actor.id.filter(|_| tx.standing.is_some()),
             inviter_name: tx.actor.name.clone(),
-            delivery: Key(if tx.sends_mail() { Delivery::Queued } else { Delivery::ByLink }),
+            delivery: Key(first_delivery(tx)),
             created_at: tx.now,
             expires_at: tx.now + VALID_DAYS * DAY,
         };
@@ -144,50 +118,25 @@ pub(crate) async fn create_all(
         let of_tenant = invitation::Column::TenantId.eq(tx.tenant.id);
         invitation::Entity::delete_many().filter(of_tenant).filter(earlier).exec(&tx.db).await?;
     }
-    let ids: Vec<_> = rows.iter().map(|row| row.id).collect();
-    insert_all(&tx.db, rows).await?;
-    if tx.sends_mail() {
-        jobs::add(&tx.db, tx.now, ids.iter().map(|id| Task::Invitation { id: *id }).collect()).await?;
+    insert_all(&tx.db, rows.clone()).await.map(|()| rows)
+}
+
+/// Queues their mails or, without a mail server, makes their links.
+async fn send(tx: &Transaction, rows: Vec<invitation::Model>) -> Result<Vec<Invited>> {
+    let (mut invited, mut mails, mut links) = (Vec::new(), Vec::new(), Vec::new());
+    for invitation::Model { id, email, .. } in rows {
+        let token = (!tx.sends_mail()).then(random_token);
+        match &token {
+            Some(token) => links.push(invitation_link::Model { token_hash: digest(token), invitation_id: id }),
+            None => mails.push(Task::Invitation { id }),
+        }
+        invited.push(Invited { email, token });
     }
-    Ok(ids)
+    insert_all(&tx.db, links).await?;
+    jobs::add(&tx.db, tx.now, mails).await.map(|()| invited)
 }
 
 pub(crate) async fn new_link(db: &impl ConnectionTrait, invitation_id: InvitationId) -> Result<String> {
     let token = random_token();
     insert(db, invitation_link::Model { token_hash: digest(&token), invitation_id }).await.map(|()| token)
-}
-
-async fn find(tx: &Transaction, id: InvitationId) -> Result<invitation::Model> {
-    of_tenant(tx.tenant.id).filter(invitation::Column::Id.eq(id)).one(&tx.db).await?.ok_or(Error::NotFound)
-}
-
-/// Invites again on the same terms. The earlier link stops working.
-pub async fn resend(cx: &OpContext, id: InvitationId) -> Result<Invited> {
-    let mut tx = cx.begin(Standing::Administrator).await?;
-    let (row, policy) = (find(&tx, id).await?, tx.policy().await?);
-    let (standing, language, roles) = (row.standing.0, row.language.0, people::existing(&policy, &row.roles.0));
-    let invited =
-        create_in(&mut tx, NewInvitation { email: row.email, name: row.name, standing, roles, language }).await?;
-    tx.commit().await.map(|()| invited)
-}
-
-pub async fn revoke(cx: &OpContext, id: InvitationId) -> Result<()> {
-    let mut tx = cx.begin(Standing::Administrator).await?;
-    let policy = tx.policy().await?;
-    match revoke_where(&mut tx, &policy, Condition::all().add(invitation::Column::Id.eq(id))).await? {
-        0 => Err(Error::NotFound),
-        _ => tx.commit().await,
-    }
-}
-
-/// Returns how many there were.
-pub(crate) async fn revoke_where(tx: &mut Transaction, policy: &Policy, which: Condition) -> Result<usize> {
-    let which = Condition::all().add(invitation::Column::TenantId.eq(tx.tenant.id)).add(which);
-    let rows = invitation::Entity::find().filter(which.clone()).all(&tx.db).await?;
-    for row in &rows {
-        let terms = people::terms(Some(policy), row.standing.0, &row.roles.0);
-        tx.record(event(Action::InvitationRevoked, row).change(terms, ()));
-    }
-    invitation::Entity::delete_many().filter(which).exec(&tx.db).await?;
-    Ok(rows.len())
 }

@@ -17,7 +17,7 @@ use crate::{
     store::{invitation, membership, prelude::*},
 };
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub enum Bulk {
     AddRole(RoleId),
     RemoveRole(RoleId),

@@ -1,9 +1,9 @@
-//! A file of people as checked entries. One bad row refuses the whole file.
+//! The file of people: written, and read as checked entries. One bad row refuses the whole file.
 
 use std::collections::{BTreeSet, HashMap};
 
 use plure_domain::{
-    Message, Problems, RoleId, msg,
+    Keyed, Message, Problems, RoleId, msg,
     people::{self, Language, Standing},
     plural,
     policy::Policy,
@@ -11,7 +11,13 @@ use plure_domain::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::files::table::{self, Column, Row, Table};
+use crate::{
+    OpContext,
+    files::{
+        sheet,
+        table::{self, Column, Row, Table},
+    },
+};
 
 const EMAIL: Column = Column {
     names: &["Email", "Email address", "Mail", "Correo", "Correo electrónico", "Dirección de correo"],
@@ -22,6 +28,8 @@ const NAME: Column =
 const STANDING: Column = Column { names: &["Standing", "Type", "Condición", "Tipo", "Perfil"], required: false };
 const ROLES: Column = Column { names: &["Roles", "Role", "Role(s)", "Rol"], required: false };
 const LANGUAGE: Column = Column { names: &["Language", "Idioma"], required: false };
+/// What may stand between roles. The first that a cell has is the one that it uses.
+const ROLE_SEPARATORS: [char; 4] = ['\n', '|', ';', ','];
 const PROBLEMS_SHOWN: usize = 50;
 
 /// What one row asks for. `None` is what it does not say.
@@ -39,6 +47,21 @@ pub struct Entry {
 pub struct Entries {
     pub rows: Vec<Entry>,
     pub ignored_columns: Vec<String>,
+}
+
+/// The active people, as a CSV file that can be edited and imported. `say` puts its words in the caller's language.
+pub async fn export(cx: &OpContext, say: impl Fn(&Message) -> String) -> crate::Result<Vec<u8>> {
+    cx.require(Standing::Administrator)?;
+    let policy = cx.policy().await?;
+    let row = |person: &people::Person| {
+        let roles: Vec<_> = person.roles.iter().filter_map(|id| Some(policy.role(*id)?.name())).collect();
+        let separator = if roles.iter().any(|name| name.contains(ROLE_SEPARATORS)) { "\n" } else { ", " };
+        [person.email.clone(), person.name.clone(), say(&person.standing.label()), roles.join(separator)]
+    };
+    let header = [msg!("Email"), msg!("Name"), msg!("Standing"), msg!("Roles")].map(|name| say(&name));
+    let mut file = sheet::BYTE_ORDER_MARK.to_vec();
+    sheet::write_rows(&mut file, [header].into_iter().chain(policy.people.all().iter().map(row)));
+    Ok(file)
 }
 
 /// The problems are those of the field `file`. `language` is for rows that give none.
@@ -94,7 +117,7 @@ impl Reader<'_> {
         parse: impl FnOnce(&mut Self, &str) -> Result<T, Message>,
     ) -> T {
         let table = self.table;
-        parse(self, table.cell(row, column)).unwrap_or_else(|problem| {
+        parse(self, &sheet::unguard(table.cell(row, column))).unwrap_or_else(|problem| {
             match self.problems.0.len() {
                 ..PROBLEMS_SHOWN => self.problems.add("file", table.locate(row, column, problem)),
                 _ => self.unshown += 1,
@@ -110,7 +133,7 @@ impl Reader<'_> {
         } else if let Some(role) = self.roles.get(&name_key(text)) {
             return Ok([*role].into());
         }
-        let separator = ['\n', '|', ';', ','].into_iter().find(|separator| text.contains(*separator));
+        let separator = ROLE_SEPARATORS.into_iter().find(|separator| text.contains(*separator));
         let separator = separator.ok_or_else(|| msg!("There is no role named “{name}”.", name = quoted(text)))?;
         text.split(separator).try_fold(BTreeSet::new(), |mut all, part| {
             all.extend(self.roles_named(part)?);

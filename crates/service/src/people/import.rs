@@ -62,6 +62,8 @@ pub struct Preview {
     pub ignored_columns: Vec<String>,
     pub steps: Paged<Step>,
     pub totals: Totals,
+    /// The addresses of those who are not administrators yet, and will be.
+    pub new_administrators: Vec<String>,
     /// Names the whole plan, for [`confirm`].
     pub digest: String,
 }
@@ -117,8 +119,11 @@ pub async fn preview(cx: &OpContext, id: Uuid, only: Option<Effect>, paging: Pag
     let (file_name, entries) = load(db, cx, id).await?;
     let steps = plan(db, cx, &policy, &entries.rows).await?;
     let (totals, digest) = (Totals::new(&steps), digest(&steps)?);
+    let is_administrator = |terms: &Terms| terms.standing == Standing::Administrator;
+    let promoted = |step: &&Step| is_administrator(&step.after) && !step.before.as_ref().is_some_and(is_administrator);
+    let new_administrators = steps.iter().filter(promoted).map(|step| step.email.clone()).collect();
     let steps = paging.of(steps.into_iter().filter(|step| only.is_none_or(|only| step.effect == only)));
-    Ok(Preview { file_name, ignored_columns: entries.ignored_columns, steps, totals, digest })
+    Ok(Preview { file_name, ignored_columns: entries.ignored_columns, steps, totals, new_administrators, digest })
 }
 
 /// `seen` is the digest of the preview. If any row would now do something else, nothing is done.
@@ -140,7 +145,7 @@ pub async fn confirm(cx: &OpContext, id: Uuid, seen: &str) -> Result<Totals> {
         language: step.language,
     };
     let invited = steps.iter().filter(|step| matches!(step.effect, Effect::Invite | Effect::InviteAgain));
-    invitations::create_all(&mut tx, Some(&policy), invited.map(invitation).collect()).await?;
+    invitations::create_all(&mut tx, &policy, invited.map(invitation).collect()).await?;
     change::apply(&mut tx, &policy, changes(&policy, &steps)).await?;
     people_import::Entity::delete_by_id(id).exec(&tx.db).await?;
     let event = Event::of_tenant(Action::PeopleImported, &tx.tenant)

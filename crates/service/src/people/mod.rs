@@ -8,6 +8,7 @@ mod file;
 use std::collections::BTreeSet;
 
 pub use change::{Bulk, change_all, edit};
+pub use file::export;
 use plure_domain::{
     Problems, RoleId, TenantId, UserId, msg,
     people::{People, Person, Standing},
@@ -54,7 +55,8 @@ impl Member {
     }
 }
 
-pub async fn list(cx: &OpContext, filter: &Filter, paging: Paging) -> Result<Paged<Person>> {
+/// Gives `take` those who pass the filter, in alphabetical order.
+async fn filtered<T>(cx: &OpContext, filter: &Filter, take: impl FnOnce(Vec<&Person>) -> T) -> Result<T> {
     let db = cx.read(Standing::Administrator)?;
     let people = match filter.deactivated {
         true => People::new(deactivated(db, cx.tenant().id).await?).into(),
@@ -64,8 +66,20 @@ pub async fn list(cx: &OpContext, filter: &Filter, paging: Paging) -> Result<Pag
         filter.standing.is_none_or(|standing| person.standing == standing)
             && filter.role.is_none_or(|role| person.roles.contains(&role))
     };
-    let page = paging.of(people.matching(&Search::new(&filter.search)).filter(passes));
-    Ok(page.holding(page.items.iter().copied().cloned().collect()))
+    Ok(take(people.matching(&Search::new(&filter.search)).filter(passes).collect()))
+}
+
+pub async fn list(cx: &OpContext, filter: &Filter, paging: Paging) -> Result<Paged<Person>> {
+    let one_page = |people: Vec<&Person>| {
+        let page = paging.of(people);
+        page.holding(page.items.iter().copied().cloned().collect())
+    };
+    filtered(cx, filter, one_page).await
+}
+
+/// Those of [`list`], on all of its pages.
+pub async fn matching(cx: &OpContext, filter: &Filter) -> Result<BTreeSet<UserId>> {
+    filtered(cx, filter, |people| people.iter().map(|person| person.id).collect()).await
 }
 
 pub async fn counts(cx: &OpContext) -> Result<Counts> {

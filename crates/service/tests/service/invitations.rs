@@ -80,10 +80,11 @@ async fn a_link_never_opens_or_changes_an_account_that_exists() {
 async fn a_link_stops_working_when_resent_revoked_or_expired() {
     let world = World::new().await;
     let (cx, first) = (world.admin.cx().await, link(&world.admin, to("ana@contoso.example")).await);
-    let second = invitations::resend(&cx, pending(&world.admin).await[0].id).await.unwrap().token.unwrap();
+    let second =
+        invitations::resend(&cx, [pending(&world.admin).await[0].id].into()).await.unwrap().remove(0).token.unwrap();
     assert!(matches!(follow(&world, &first).await, Err(Error::NotFound)));
     invitations::offer(&world.installation.service, &second).await.unwrap();
-    invitations::revoke(&cx, pending(&world.admin).await[0].id).await.unwrap();
+    invitations::revoke(&cx, [pending(&world.admin).await[0].id].into()).await.unwrap();
     assert!(matches!(follow(&world, &second).await, Err(Error::NotFound)));
 
     let third = link(&world.admin, to("ana@contoso.example")).await;
@@ -134,10 +135,10 @@ async fn invitations_are_for_their_own_tenants_administrators() {
     let (id, outsider, reviewer) =
         (pending(&world.admin).await[0].id, world.outsider.cx().await, world.reviewer.cx().await);
     assert!(pending(&world.outsider).await.is_empty());
-    assert!(matches!(invitations::resend(&outsider, id).await, Err(Error::NotFound)));
-    assert!(matches!(invitations::revoke(&outsider, id).await, Err(Error::NotFound)));
+    assert!(matches!(invitations::resend(&outsider, [id].into()).await, Err(Error::NotFound)));
+    assert!(matches!(invitations::revoke(&outsider, [id].into()).await, Err(Error::NotFound)));
     assert!(matches!(invitations::invite(&reviewer, to("x@y.example")).await, Err(Error::Forbidden(_))));
-    assert!(matches!(invitations::revoke(&reviewer, id).await, Err(Error::Forbidden(_))));
+    assert!(matches!(invitations::revoke(&reviewer, [id].into()).await, Err(Error::Forbidden(_))));
     assert_eq!(pending(&world.admin).await.len(), 1);
 }
 

@@ -80,7 +80,7 @@ async fn a_reset_goes_first_and_nothing_goes_for_a_revoked_invitation_or_an_unkn
     }
     let letter = mail::compose(service, &jobs::claim(service).await.unwrap().unwrap()).await.unwrap().unwrap();
     assert_eq!((&*letter.to, letter.language), ("member@contoso.example", Language::Spanish));
-    invitations::revoke(&cx, pending(&world.admin).await[0].id).await.unwrap();
+    invitations::revoke(&cx, [pending(&world.admin).await[0].id].into()).await.unwrap();
     assert_eq!(drain(service).await, [""; 0]);
 }
 

@@ -44,7 +44,7 @@ async fn a_new_password_needs_the_old_one_and_ends_other_browsers_and_reset_link
     let (here, _there) = (browser(service, &ana, "here").await, browser(service, &ana, "there").await);
     let token = password_reset::link_for_operator(service, &ana.email).await.unwrap();
     let change = async |old: &str| profile::change_password(&ana, &here, &old.into(), &NEW_PASSWORD.into()).await;
-    assert_eq!(problems(change("wrong").await).0[0].field, "current");
+    assert_eq!(problems(change("wrong").await).0[0].field, "current_password");
     assert_eq!(signed_in(&ana, &here).await, ["here", "there"]);
 
     change(PASSWORD).await.unwrap();
