@@ -1,5 +1,6 @@
 //! Every link is built here.
 
+mod access;
 mod people;
 mod platform;
 mod records;

@@ -75,9 +75,34 @@ impl People {
         self.all.iter().zip(&self.folded).filter(|(_, text)| search.matches_folded(text)).map(|(person, _)| person)
     }
 
+    pub(crate) fn matches(&self, position: usize, search: &crate::text::Search) -> bool {
+        search.matches_folded(&self.folded[position])
+    }
+
     /// Positions in [`Self::all`], grouped by distinct set of roles.
     pub fn by_roles(&self) -> &[Vec<usize>] {
         &self.by_roles
+    }
+
+    /// Each distinct set of roles, with the positions of those who hold it.
+    fn sets_of_roles(&self) -> impl Iterator<Item = (&BTreeSet<RoleId>, &[usize])> {
+        self.by_roles.iter().map(|group| (&self.all[group[0]].roles, group.as_slice()))
+    }
+
+    /// In alphabetical order.
+    pub fn holding(&self, role: RoleId) -> Vec<&Person> {
+        let groups = self.sets_of_roles().filter(|(roles, _)| roles.contains(&role));
+        let positions: BTreeSet<_> = groups.flat_map(|(_, group)| group).collect();
+        positions.into_iter().map(|&position| &self.all[position]).collect()
+    }
+
+    /// How many people hold each role that anyone holds.
+    pub fn count_by_role(&self) -> HashMap<RoleId, usize> {
+        let mut counts = HashMap::new();
+        for (roles, group) in self.sets_of_roles() {
+            roles.iter().for_each(|role| *counts.entry(*role).or_default() += group.len());
+        }
+        counts
     }
 
     pub fn approvers(&self) -> impl Iterator<Item = &Person> {

@@ -3,17 +3,16 @@
 //! The work is done per distinct reach and per distinct set of roles, not per agent and person.
 
 use std::{
-    collections::{BTreeSet, HashMap, HashSet},
+    collections::{HashMap, HashSet},
     sync::Arc,
 };
 
 use sha2::{Digest, Sha256};
 
-use super::{Catalog, Permissions, Reach};
+use super::{Catalog, Permissions, Reach, reach::alike};
 use crate::{
     AgentId,
     agent::Agent,
-    layer::Audience,
     people::{People, Person},
     policy::Policy,
 };
@@ -138,7 +137,8 @@ fn changes_for_people(
     }
     let (mut had, mut has) = (before.catalog.nothing(), before.catalog.nothing());
     let mut groups = Vec::new();
-    for members in alike(&before.people, routes) {
+    let audiences = routes.iter().flat_map(|(was, is)| was.audiences.iter().chain(&is.audiences));
+    for members in alike(&before.people, audiences) {
         let person = &before.people.all()[members[0]];
         let mut change = Change::none(&before.catalog);
         for routes in by_requirement.values() {
@@ -156,18 +156,4 @@ fn changes_for_people(
         }
     }
     groups
-}
-
-/// Groups of people whom no route can tell apart: the same roles, and not named in an audience.
-fn alike(people: &People, routes: &HashSet<(&Reach, &Reach)>) -> Vec<Vec<usize>> {
-    let audiences: HashSet<_> = routes.iter().flat_map(|(was, is)| was.audiences.iter().chain(&is.audiences)).collect();
-    let named = audiences.into_iter().filter_map(|audience| match audience {
-        Audience::People(ids) => Some(ids),
-        _ => None,
-    });
-    let named: BTreeSet<_> = named.flatten().filter_map(|id| people.position(*id)).collect();
-    let others =
-        |group: &Vec<usize>| group.iter().copied().filter(|member| !named.contains(member)).collect::<Vec<_>>();
-    let groups = people.by_roles().iter().map(others).filter(|group| !group.is_empty());
-    groups.chain(named.iter().map(|&member| vec![member])).collect()
 }

@@ -5,12 +5,16 @@
 
 mod catalog;
 mod diff;
+mod explanation;
 mod gates;
+mod holders;
 mod reach;
 
 pub use catalog::{Capability, Catalog, Item, Permissions};
 pub use diff::{AccessDiff, Change};
+pub use explanation::{Explanation, Line, Verdict};
 pub use gates::{Cause, Denial, Source};
+pub use holders::Holders;
 pub use reach::Reach;
 
 use crate::{AgentId, agent::Agent, people::Person, policy::Policy};

@@ -1,12 +1,18 @@
 //! The access rule split into an agent's half and a person's half, for questions about many of each.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::{
     Access, Permissions,
     gates::{Gates, works_under},
 };
-use crate::{AgentId, RoleId, agent::Agent, layer::Audience, people::Person, policy::Policy};
+use crate::{
+    AgentId, RoleId,
+    agent::Agent,
+    layer::Audience,
+    people::{People, Person},
+    policy::Policy,
+};
 
 /// An agent's half, on a grant pinned to it. Two agents with equal reach give each person the same access.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -66,4 +72,18 @@ impl Reach {
             result.clone_from(&policy.catalog.masks.recovery);
         }
     }
+}
+
+/// Groups of people whom these audiences cannot tell apart: the same roles, and not named in one.
+pub(super) fn alike<'a>(people: &People, audiences: impl Iterator<Item = &'a Audience>) -> Vec<Vec<usize>> {
+    let audiences: HashSet<_> = audiences.collect();
+    let named = audiences.into_iter().filter_map(|audience| match audience {
+        Audience::People(ids) => Some(ids),
+        _ => None,
+    });
+    let named: BTreeSet<_> = named.flatten().filter_map(|id| people.position(*id)).collect();
+    let others =
+        |group: &Vec<usize>| group.iter().copied().filter(|member| !named.contains(member)).collect::<Vec<_>>();
+    let groups = people.by_roles().iter().map(others).filter(|group| !group.is_empty());
+    groups.chain(named.iter().map(|&member| vec![member])).collect()
 }

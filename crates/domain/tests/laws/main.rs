@@ -4,6 +4,7 @@
 
 mod diff;
 mod effective;
+mod explainer;
 mod model;
 mod reasons;
 mod tenants;

@@ -1,0 +1,142 @@
+//! The question about one grant: a person, an agent and an endpoint. Until a person is picked, it is the viewer.
+
+use plure_domain::{
+    access::{Explanation, Source},
+    agent::Agent,
+    area::Endpoint,
+    people::Person,
+    policy::Policy,
+};
+
+use super::{
+    chooser::{Choice, Chooser},
+    grid::{self, Show},
+    named, place_of,
+    reasons::Reasons,
+    switch,
+};
+use crate::prelude::*;
+
+const STATE: [&str; 5] = ["person", "agent", "endpoint", "pinned", "show"];
+
+struct Question<'a> {
+    policy: &'a Policy,
+    person: &'a Person,
+    agent: Option<&'a Agent>,
+    endpoint: Endpoint,
+    is_pinned: bool,
+    /// The query less its searches. It always names the person, so that a link means the same to whoever opens it.
+    state: Fields,
+}
+
+pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
+    let policy = cx.policy().await?;
+    let person = named(&visit, "person", |id| policy.people.get(id))?.or_else(|| policy.people.get(cx.user()));
+    let person = person.ok_or(Error::NotFound)?;
+    let state = STATE.iter().fold(Fields::default(), |state, name| state.with(name, visit.query.get(name)));
+    let question = Question {
+        policy: &policy,
+        person,
+        agent: named(&visit, "agent", |id| policy.agent(id))?,
+        endpoint: visit.query.keyed("endpoint").unwrap_or_default(),
+        is_pinned: visit.query.get("pinned") != "no",
+        state: state.with("person", person.id),
+    };
+    let (explanation, show) = (question.explain(question.is_pinned), visit.query.keyed("show").unwrap_or_default());
+    visit.page(|| {
+        let reasons = Reasons::new(&cx, &policy, person, &explanation, question.endpoint);
+        super::page(html! {
+            {question.form()}
+            {reasons.blanket()}
+            {question.pin_note(&explanation)}
+            <div class="explain-bar">{question.roles(&explanation)}{question.switch::<Show>(t!("Show"), "show", show)}</div>
+            {grid::tables(&policy, person, &explanation, &reasons, show)}
+        })
+    })
+}
+
+impl Question<'_> {
+    fn explain(&self, is_pinned: bool) -> Explanation<'_> {
+        Explanation::of(self.policy, self.person, self.agent, is_pinned, self.endpoint)
+    }
+
+    fn url_with(&self, name: &str, value: impl ToString) -> String {
+        visit().url_of(&self.state.clone().with(name, value))
+    }
+
+    fn switch<T: Keyed>(&self, label: String, name: &str, current: T) -> Html {
+        switch(label, T::ALL.iter().map(|&each| (say(&each.label()), self.url_with(name, each.key()), each == current)))
+    }
+
+    fn form(&self) -> Html {
+        let form = Form::filters();
+        let fields = html! {
+            {each(self.state.pairs().map(|(name, value)| form.hidden(name, value)))}
+            {self.person_chooser(&form)}
+            {self.agent_chooser(&form)}
+            <div class="field">
+                <span class="label">{t!("Endpoint")}</span>{self.switch(t!("Endpoint"), "endpoint", self.endpoint)}
+            </div>
+        };
+        form.wrap_as("filters explain-question", fields)
+    }
+
+    fn person_chooser(&self, form: &Form) -> Html {
+        let (label, search_label, current) = (t!("Person"), t!("Search people"), self.person.name.clone());
+        let chooser = Chooser { field: "person", label, search_label, sign: lu::LuUser, current };
+        let choice = |person: &Person| Choice {
+            name: person.name.clone(),
+            detail: person.email.clone(),
+            href: self.url_with("person", person.id),
+        };
+        let search = chooser.search();
+        chooser.render(form, self.policy.people.matching(&search).map(choice))
+    }
+
+    fn agent_chooser(&self, form: &Form) -> Html {
+        let current = self.agent.map_or_else(|| t!("No agent"), |agent| agent.name().to_owned());
+        let (label, search_label) = (t!("Agent"), t!("Search agents"));
+        let chooser = Chooser { field: "agent", label, search_label, sign: lu::LuBot, current };
+        let choice = |agent: &Agent| Choice {
+            name: agent.name().to_owned(),
+            detail: place_of(self.policy, agent),
+            href: self.url_with("agent", agent.id),
+        };
+        let search = chooser.search();
+        let none = search.is_empty().then(|| Choice {
+            name: t!("No agent"),
+            detail: t!("Only the person's roles count"),
+            href: self.url_with("agent", ""),
+        });
+        let found = self.policy.agents().filter(|agent| search.matches(&[agent.name()]));
+        chooser.render(form, none.into_iter().chain(found.map(choice)))
+    }
+
+    fn roles(&self, explanation: &Explanation) -> Html {
+        let mut roles = explanation.roles_of(Source::Person);
+        roles.retain(|role| role.definition.endpoint == self.endpoint);
+        let links = roles.iter().map(|role| link(role.name(), here().role(role.id)));
+        let label = t!("Roles of {name} here:", name = &self.person.name);
+        html! {
+            <p class="explain-links">
+                <span class="text-muted">{label}</span>{each(links)}{roles.is_empty().then(|| t!("None"))}
+            </p>
+        }
+    }
+
+    /// A pin matters only where a role requires it, so it is mentioned only then.
+    fn pin_note(&self, explanation: &Explanation) -> Option<Html> {
+        let agent = self.agent.filter(|_| !self.explain(!self.is_pinned).has_the_same_results_as(explanation))?.name();
+        let (text, other) = match self.is_pinned {
+            true => (
+                t!("This is for a client locked to {agent}. A role here gives less if it is not.", agent = agent),
+                link(t!("Show it unlocked"), self.url_with("pinned", "no")),
+            ),
+            false => (
+                t!("This is for an unlocked client. A role here gives more if it is locked to {agent}.", agent = agent),
+                link(t!("Show it locked"), self.url_with("pinned", "")),
+            ),
+        };
+        Some(banner(Tone::Info, html! { {text}" "{other} }))
+    }
+}
