@@ -12,7 +12,7 @@ use plure_domain::{
 };
 use plure_service::mail::Link;
 
-pub use self::{people::*, platform::*};
+pub use self::{people::*, platform::*, records::*};
 
 pub const START: &str = "/";
 pub const LOGIN: &str = "/login";

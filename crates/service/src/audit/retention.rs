@@ -18,7 +18,7 @@ use crate::{
 const ROWS_AT_ONCE: i64 = 50_000;
 
 pub async fn retention_days(cx: &OpContext) -> Result<i32> {
-    let tenant = tenant::Entity::find_by_id(cx.tenant().id).one(cx.read(Standing::Administrator)?).await?;
+    let tenant = tenant::Entity::find_by_id(cx.tenant().id).one(cx.read(Standing::Reviewer)?).await?;
     Ok(tenant.ok_or(Error::NotFound)?.retention_days)
 }
 

@@ -1,5 +1,7 @@
 //! Finding and counting entries.
 
+use std::collections::HashSet;
+
 use plure_domain::{
     MemoryId, keyed,
     memory::{ENTRIES_LIMIT, Kind, MemoryArea, PERSONAL_LIMIT, Scope, Source},
@@ -104,8 +106,24 @@ pub async fn list(cx: &OpContext, filter: &Filter, paging: Paging) -> Result<Pag
 }
 
 pub async fn get(cx: &OpContext, id: MemoryId) -> Result<Stored> {
-    let rows = readable(cx).filter(Column::Id.eq(id)).all(cx.read(Standing::Member)?).await?;
-    with_names(cx, rows).await?.pop().ok_or(Error::NotFound)
+    get_all(cx, vec![id]).await?.pop().ok_or(Error::NotFound)
+}
+
+/// All of `ids` in the order of their keys, or NotFound.
+pub async fn get_all(cx: &OpContext, ids: Vec<MemoryId>) -> Result<Vec<Stored>> {
+    let wanted = ids.len();
+    let query = readable(cx).filter(Column::Id.is_in(ids.into_iter().take(ENTRIES_LIMIT)));
+    let rows = query.order_by_asc(Column::SortKey).all(cx.read(Standing::Member)?).await?;
+    if rows.len() == wanted { with_names(cx, rows).await } else { Err(Error::NotFound) }
+}
+
+/// Those of `ids` that [`get`] would find.
+pub async fn still_there(cx: &OpContext, ids: Vec<MemoryId>) -> Result<HashSet<MemoryId>> {
+    if ids.is_empty() {
+        return Ok(HashSet::new());
+    }
+    let query = readable(cx).filter(Column::Id.is_in(ids)).select_only().column(Column::Id);
+    Ok(query.into_tuple().all(cx.read(Standing::Member)?).await?.into_iter().collect())
 }
 
 pub async fn usage(cx: &OpContext) -> Result<Usage> {

@@ -12,7 +12,7 @@ pub use change::{Bulk, add, add_all, apply, update};
 pub use export::{Format, export};
 pub use history::{Earlier, earlier, purge_expired, restore_earlier};
 pub use import::{Imported, Strangers, import};
-pub use list::{Filter, Order, Usage, get, list, usage};
+pub use list::{Filter, Order, Usage, get, get_all, list, still_there, usage};
 use plure_domain::{
     MemoryId, TenantId, UserId,
     memory::{Entry, HISTORY_DAYS, Source},

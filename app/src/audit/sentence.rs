@@ -1,0 +1,94 @@
+//! A row as a sentence, with a link to its object if the viewer can open that.
+
+use std::{collections::HashSet, sync::Arc};
+
+use plure_domain::{
+    AgentId, MemoryId, RoleId, SkillId, UserId,
+    audit::{Action, ObjectKind, Outcome},
+    policy::Policy,
+};
+use plure_service::{audit::Row, memory};
+
+use crate::prelude::*;
+
+/// They hold the places of the actor and the object in a translated sentence, which may have them in any order.
+const ACTOR: &str = "\u{1}";
+const OBJECT: &str = "\u{2}";
+
+/// What some rows can link to. By default nothing, as for members and outside a tenant.
+#[derive(Default)]
+pub struct Links {
+    pub(super) policy: Option<Arc<Policy>>,
+    memories: HashSet<MemoryId>,
+    to_people: bool,
+}
+
+impl Links {
+    pub async fn load(cx: &OpContext, rows: &[Row]) -> Result<Self> {
+        let of_memory = rows.iter().filter(|row| row.object_kind == Some(ObjectKind::Memory));
+        let memories: Vec<_> = of_memory.filter_map(|row| row.object.map(MemoryId)).collect();
+        Ok(Self {
+            policy: if cx.is(Standing::Reviewer) { Some(cx.policy().await?) } else { None },
+            memories: memory::still_there(cx, memories).await?,
+            to_people: cx.is(Standing::Administrator),
+        })
+    }
+
+    pub(super) fn object(&self, row: &Row) -> Option<String> {
+        let (id, policy) = (row.object?, self.policy.as_deref());
+        match row.object_kind? {
+            ObjectKind::Agent => policy?.agent(AgentId(id)).map(|agent| here().agent(agent.id)),
+            ObjectKind::Skill => policy?.skill(SkillId(id)).map(|skill| here().skill(skill.id)),
+            ObjectKind::Role => policy?.role(RoleId(id)).map(|role| here().role(role.id)),
+            ObjectKind::Person => self.to_people.then(|| here().person(UserId(id))),
+            ObjectKind::Memory => self.memories.get(&MemoryId(id)).map(|id| here().memory_entry(*id)),
+            ObjectKind::Tenant | ObjectKind::Invitation | ObjectKind::Platform => None,
+        }
+    }
+}
+
+pub fn sentence(row: &Row, links: &Links) -> Html {
+    let template = row.action.map_or(msg!("{actor} did something that this version cannot describe"), Action::label);
+    let text = say(&template.with("actor", ACTOR).with("object", OBJECT));
+    let actor = || html! { <strong><bdi>{row.actor_name.as_str()}</bdi></strong> };
+    let object = || match links.object(row) {
+        Some(href) => html! { <a href=href><bdi>{row.object_name.as_str()}</bdi></a> },
+        None => html! { <strong><bdi>{row.object_name.as_str()}</bdi></strong> },
+    };
+    let piece = |piece: &str| match (piece.strip_suffix(ACTOR), piece.strip_suffix(OBJECT)) {
+        (Some(""), _) => actor(),
+        (Some(words), _) => html! { {words}{actor()} },
+        (_, Some(words)) => html! { {words}{object()} },
+        _ => piece.html(),
+    };
+    let pieces = text.split_inclusive(|c| ACTOR.contains(c) || OBJECT.contains(c));
+    // The sentence says that it happened, so a row in which it did not says so first.
+    let outcome = row.outcome.filter(|outcome| *outcome != Outcome::Done);
+    let outcome = outcome.map(|outcome| html! { {outcome_badge(outcome)}" " });
+    let staff = row.by_staff.then(|| html! { " "{badge(Tone::Info, t!("Plur-e staff"))} });
+    html! { <span class="sentence">{outcome}{each(pieces.map(piece))}{staff}</span> }
+}
+
+pub(super) fn outcome_badge(outcome: Outcome) -> Html {
+    let tone = match outcome {
+        Outcome::Done => Tone::Success,
+        Outcome::Refused => Tone::Warning,
+        Outcome::Failed => Tone::Danger,
+    };
+    badge(tone, say(&outcome.label()))
+}
+
+/// The icon of the page on which such things are done.
+pub fn sign(row: &Row) -> Html {
+    icon(match (row.action.map(Action::group), row.object_kind) {
+        (Some("settings"), _) => lu::LuSettings,
+        (Some("audit"), _) => lu::LuScrollText,
+        (Some("person"), _) | (_, Some(ObjectKind::Person | ObjectKind::Invitation)) => lu::LuUsers,
+        (_, Some(ObjectKind::Agent)) => lu::LuBot,
+        (_, Some(ObjectKind::Skill)) => lu::LuBookOpen,
+        (_, Some(ObjectKind::Role)) => lu::LuShield,
+        (_, Some(ObjectKind::Memory)) => lu::LuBrain,
+        (_, Some(ObjectKind::Tenant)) => lu::LuBuilding2,
+        (_, Some(ObjectKind::Platform) | None) => lu::LuServer,
+    })
+}

@@ -1,0 +1,82 @@
+//! The drafts and requests that concern the viewer.
+
+use plure_domain::draft::{DraftState, SubjectKind};
+use plure_service::{drafts::Summary, home::Overview};
+
+use super::section;
+use crate::prelude::*;
+
+pub fn waiting(cx: &OpContext, overview: &Overview) -> Html {
+    let Overview { to_review, sent_back, off_asked_by, .. } = overview;
+    let total = to_review.total + sent_back.total + usize::from(off_asked_by.is_some());
+    if total == 0 {
+        let text = match cx.is(Standing::Reviewer) {
+            true => t!("Nothing waits for you. Proposals appear here when someone submits them."),
+            false => t!("Nothing waits for you. If a reviewer sends a proposal of yours back, it appears here."),
+        };
+        let list =
+            html! { <ul class="feed"><li class="text-muted">{icon(lu::LuCircleCheck)}<div>{text}</div></li></ul> };
+        return section(t!("Waiting for you"), None, list);
+    }
+    let request = off_asked_by.as_ref().map(|name| {
+        html! {
+            <li>
+                {icon(lu::LuSettings)}
+                <div>
+                    <a class="name whole-row" href=here().settings()>{t!("Two-person rule")}</a>
+                    <p class="hint">{t!("{name} has asked to turn the rule off.", name = name)}</p>
+                </div>
+            </li>
+        }
+    });
+    let returned = sent_back.items.iter().map(|draft| line(draft, t!("A reviewer has sent your proposal back.")));
+    let proposed = to_review.items.iter().map(|draft| {
+        let name = &draft.author_name;
+        let note = match (draft.subject.kind(), draft.base_version) {
+            (SubjectKind::Agent, 0) => t!("{name} proposes an agent.", name = name),
+            (SubjectKind::Skill, 0) => t!("{name} proposes a skill.", name = name),
+            _ => t!("{name} proposes a change.", name = name),
+        };
+        line(draft, note)
+    });
+    let more = to_review.total + sent_back.total - to_review.items.len() - sent_back.items.len();
+    let more = (more > 0).then(|| link(t!("{count} more", count = more), here().studio()));
+    section(t!("Waiting for you"), more, html! { <ul class="feed">{request}{each(returned)}{each(proposed)}</ul> })
+}
+
+fn line(draft: &Summary, note: String) -> Html {
+    html! {
+        <li>
+            {sign(draft)}
+            <div>{name(draft)}<p class="hint">{note}</p></div>
+            {state(draft.state)}
+            <small class="optional">{when(draft.updated_at)}</small>
+        </li>
+    }
+}
+
+pub fn own_drafts(overview: &Overview) -> Option<Html> {
+    let line = |draft: &Summary| html! { <li>{sign(draft)}<div>{name(draft)}</div>{state(draft.state)}</li> };
+    let drafts = &overview.own_drafts.items;
+    let list = html! { <ul class="feed">{each(drafts.iter().map(line))}</ul> };
+    (!drafts.is_empty()).then(|| section(t!("Your latest drafts"), None, list))
+}
+
+fn name(draft: &Summary) -> Html {
+    html! { <a class="name whole-row" href=here().draft(draft.id)>{draft.name.as_str()}</a> }
+}
+
+fn sign(draft: &Summary) -> Html {
+    icon(if draft.subject.kind() == SubjectKind::Agent { lu::LuBot } else { lu::LuBookOpen })
+}
+
+fn state(state: DraftState) -> Html {
+    let tone = match state {
+        DraftState::Draft | DraftState::Withdrawn => Tone::Neutral,
+        DraftState::InReview => Tone::Info,
+        DraftState::ChangesRequested => Tone::Warning,
+        DraftState::Rejected => Tone::Danger,
+        DraftState::Published => Tone::Success,
+    };
+    badge(tone, say(&state.label()))
+}
