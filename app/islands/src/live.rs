@@ -78,6 +78,10 @@ async fn refresh(form: &Element, turn: u32) -> Option<()> {
 fn replace_live_parts(page: &str) -> Option<()> {
     let page = DomParser::new().ok()?.parse_from_string(page, SupportedType::TextHtml).ok()?;
     let focused = document().active_element();
+    // A part that differs only by what was ticked is left alone, so that a click under way is not lost.
+    for tick in dom::all("[data-live] input") {
+        dom::flag(&tick, "checked", dom::is(&tick, ":checked"));
+    }
     for old in dom::all("[data-live]") {
         if let Some(new) = page.get_element_by_id(&old.id()).filter(|new| !new.is_equal_node(Some(&old))) {
             // Only what is inside, so that the part keeps its scroll position.

@@ -8,6 +8,7 @@ mod html;
 mod navigation;
 mod page;
 mod parts;
+mod picker;
 mod table;
 mod time;
 
@@ -17,5 +18,6 @@ pub use form::Form;
 pub use html::{Html, Markup, each, icon, nothing, say};
 pub use page::{Page, failure};
 pub use parts::{Tone, badge, banner, card, empty_state, link, link_tabs, no_matches, properties};
+pub use picker::Picker;
 pub use table::{Column, pager, results, table, tick_all};
 pub use time::{date, exact_time, when};

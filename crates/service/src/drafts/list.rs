@@ -71,6 +71,16 @@ pub async fn list(cx: &OpContext, filter: Filter, paging: Paging) -> Result<Page
     Ok(page.holding(summaries(cx, query).await?))
 }
 
+/// Who wrote the drafts that the caller may see, in alphabetical order.
+pub async fn authors(cx: &OpContext) -> Result<Vec<(UserId, String)>> {
+    let ids = visible(cx).select_only().column(draft::Column::AuthorId).distinct();
+    let ids: Vec<UserId> = ids.into_tuple().all(cx.read(Standing::Member)?).await?;
+    let names = cx.names(ids.clone()).await?;
+    let mut authors: Vec<_> = ids.into_iter().map(|id| (id, names.of(id))).collect();
+    authors.sort_by_cached_key(|(_, name)| plure_domain::text::fold(name));
+    Ok(authors)
+}
+
 /// What the caller could decide on now.
 pub async fn waiting(cx: &OpContext) -> Result<Waiting> {
     use draft::Column::*;

@@ -7,7 +7,7 @@ mod review;
 mod save;
 mod subject;
 
-pub use list::{Filter, Summary, Waiting, list, waiting};
+pub use list::{Filter, Summary, Waiting, authors, list, waiting};
 use plure_domain::{
     DraftId, Message, TenantId,
     audit::Action,

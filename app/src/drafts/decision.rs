@@ -1,0 +1,96 @@
+//! What can be done with a draft: the reviewer's decision, and its author's own steps.
+
+use plure_domain::draft::{COMMENT_LIMIT, DraftState};
+use plure_service::drafts::{self, Review, Start};
+
+use crate::{access, prelude::*};
+
+pub fn card(cx: &OpContext, form: &Form, review: &Review) -> Option<Html> {
+    if !review.summary.state.is_open() {
+        return None;
+    }
+    if let (false, Some(reason)) = (review.can_decide, &review.cannot_publish) {
+        let is_own = review.summary.author == cx.user();
+        let text = if is_own { say(reason) } else { t!("It can be decided once its author submits it.") };
+        return Some(banner(Tone::Neutral, text));
+    }
+    let obstacle = review.obstacles.0.first().map(|problem| say(&problem.message));
+    let approval = review.diff.as_ref().filter(|_| obstacle.is_none()).map(|diff| access::acknowledgement(form, diff));
+    let declining = review.can_decide.then(|| {
+        let hint = t!("Needed to send it back or reject it. The author will read it.");
+        let buttons =
+            each([button(t!("Send back")).intent("send_back"), button(t!("Reject")).intent("reject").danger()]);
+        (form.area("reason", t!("Reason"), "", 2).limit(COMMENT_LIMIT).hint(hint).html(), buttons)
+    });
+    let (reason, decline) = declining.unzip();
+    let body = html! {
+        {form.hidden("revision", review.revision)}
+        {approval}
+        {reason}
+        <div class="actions">{button(t!("Publish")).intent("publish").primary().unless(obstacle)}{decline}</div>
+    };
+    Some(crate::ui::card(t!("Decision"), body))
+}
+
+pub async fn decide(cx: OpContext, visit: Visit) -> Result<Done> {
+    let (id, form) = (visit.param("draft")?, visit.form());
+    let revision = form.required("revision")?;
+    let toast = match form.intent() {
+        "publish" => {
+            let (subject, version) = drafts::publish(&cx, id, revision, &form.approval().unwrap_or_default()).await?;
+            return Ok(Done::to(
+                visit.paths().subject(subject),
+                msg!("Version {version} is published.", version = version),
+            ));
+        }
+        "send_back" => {
+            drafts::send_back(&cx, id, revision, form.get("reason")).await.map(|()| msg!("Sent back to its author."))
+        }
+        "reject" => drafts::reject(&cx, id, revision, form.get("reason")).await.map(|()| msg!("Proposal rejected.")),
+        _ => return Ok(Done::Again),
+    };
+    Ok(Done::here(&visit, toast?))
+}
+
+/// The buttons for the page's head, and the forms that they work.
+pub fn authors_steps(cx: &OpContext, review: &Review) -> (Html, Html) {
+    let (draft, is_own) = (&review.summary, review.summary.author == cx.user());
+    let can_edit = is_own && cx.is(Standing::Administrator);
+    let (mut buttons, mut forms) = (Vec::new(), Vec::new());
+    if review.can_withdraw {
+        let form = Form::new("withdraw");
+        let text = html! { <p>{t!("The draft is closed and nothing is published. Its author can take it up again later.")}</p> };
+        buttons.push(button(t!("Withdraw")).opening(&form));
+        let title = t!("Withdraw this draft of {name}?", name = &draft.name);
+        forms.push(form.dialog(title, text, button(t!("Withdraw the draft")).primary()));
+    }
+    if can_edit && draft.state.is_editable() {
+        buttons.push(link_button(t!("Edit"), here().subject(draft.subject)));
+    }
+    let mut step = |action, label| {
+        let form = Form::new(action);
+        buttons.push(button(label).submitting(&form));
+        forms.push(form.wrap_as("bare-form", form.hidden("revision", review.revision)));
+    };
+    if is_own && draft.state.is_editable() {
+        step("submit", t!("Submit for review"));
+    } else if can_edit && matches!(draft.state, DraftState::Rejected | DraftState::Withdrawn) {
+        step("reopen", t!("Take it up again"));
+    }
+    (each(buttons), each(forms))
+}
+
+pub async fn submit(cx: OpContext, visit: Visit) -> Result<Done> {
+    drafts::submit(&cx, visit.param("draft")?, visit.form().required("revision")?).await?;
+    Ok(Done::here(&visit, msg!("Submitted for review.")))
+}
+
+pub async fn withdraw(cx: OpContext, visit: Visit) -> Result<Done> {
+    drafts::withdraw(&cx, visit.param("draft")?).await?;
+    Ok(Done::here(&visit, msg!("Draft withdrawn.")))
+}
+
+pub async fn reopen(cx: OpContext, visit: Visit) -> Result<Done> {
+    let saved = drafts::start(&cx, Start::Reopen(visit.param("draft")?)).await?;
+    Ok(Done::to(visit.paths().subject(saved.subject), msg!("Here is a new draft with the same content.")))
+}
