@@ -26,6 +26,10 @@ pub fn watch() {
             refresh_after(TYPING_PAUSE, form);
         }
     });
+    dom::on("click", "a[data-in-place]", |event, link| {
+        event.prevent_default();
+        wasm_bindgen_futures::spawn_local(follow_in_place(link.get_attribute("href").unwrap_or_default()));
+    });
     // Enter in a list's search box must not save the form round it.
     dom::on("keydown", "form[method=post] [type=search]", |event, _| {
         if event.unchecked_ref::<KeyboardEvent>().key() == "Enter" {
@@ -42,9 +46,28 @@ pub fn watch() {
     }
 }
 
+fn take_turn() -> u32 {
+    LATEST.set(LATEST.get() + 1);
+    LATEST.get()
+}
+
+/// For a link to another state of the same page, so that the page keeps its scroll position and focus.
+async fn follow_in_place(url: String) {
+    let turn = take_turn();
+    if go_to_state(&url, turn).await.is_none() && LATEST.get() == turn {
+        _ = window().location().set_href(&url);
+    }
+}
+
+async fn go_to_state(url: &str, turn: u32) -> Option<()> {
+    let page = dom::fetch(url, None).await.filter(|_| LATEST.get() == turn)?;
+    _ = window().history().ok()?.replace_state_with_url(&JsValue::NULL, "", Some(url));
+    replace_live_parts(&page);
+    Some(())
+}
+
 fn refresh_after(pause: Duration, form: Element) {
-    let turn = LATEST.get() + 1;
-    LATEST.set(turn);
+    let turn = take_turn();
     dom::flag(&form, "data-refreshing", true);
     let run = async move {
         refresh(&form, turn).await;
@@ -61,16 +84,11 @@ async fn refresh(form: &Element, turn: u32) -> Option<()> {
     let fields = FormData::new_with_form(form.unchecked_ref()).ok()?;
     let fields = UrlSearchParams::new_with_str_sequence_sequence(&fields).ok()?;
     let url = form.get_attribute("action")?;
-    let page = if dom::is(form, "[method=post]") {
-        fields.set("intent", REFRESH);
-        dom::fetch(&url, Some(fields.into())).await?
-    } else {
-        let url = format!("{url}?{}", String::from(fields.to_string()));
-        let page = dom::fetch(&url, None).await?;
-        is_latest()?;
-        _ = window().history().ok()?.replace_state_with_url(&JsValue::NULL, "", Some(&url));
-        page
-    };
+    if !dom::is(form, "[method=post]") {
+        return go_to_state(&format!("{url}?{}", String::from(fields.to_string())), turn).await;
+    }
+    fields.set("intent", REFRESH);
+    let page = dom::fetch(&url, Some(fields.into())).await?;
     is_latest()?;
     replace_live_parts(&page)
 }
@@ -89,7 +107,13 @@ fn replace_live_parts(page: &str) -> Option<()> {
         }
     }
     let replaced = focused.filter(|field| !field.is_connected())?;
-    let is_twin =
-        |other: &Element| ["name", "value"].iter().all(|key| other.get_attribute(key) == replaced.get_attribute(key));
-    dom::all("[data-live] :is(input, select)").into_iter().find(is_twin)?.unchecked_into::<HtmlElement>().focus().ok()
+    let is_twin = |other: &Element| {
+        ["id", "name", "value"].iter().all(|key| other.get_attribute(key) == replaced.get_attribute(key))
+    };
+    dom::all("[data-live] :is(input, select, a[id])")
+        .into_iter()
+        .find(is_twin)?
+        .unchecked_into::<HtmlElement>()
+        .focus()
+        .ok()
 }

@@ -1,9 +1,35 @@
+//! `AI agents`: the tree, the editor and the trash.
+
+mod editor;
+mod effective;
+mod general;
+mod layers;
+mod lifecycle;
+mod look;
+mod parent;
+mod posted;
+mod relations;
+mod strip;
+mod trash;
+mod tree;
+
+pub use general::rename_warning;
+pub use look::{avatar, status};
+
 use crate::prelude::*;
 
 pub fn screens() -> Vec<Screen> {
-    Vec::new()
-}
-
-pub fn rename_warning(old: &str) -> Html {
-    banner(Tone::Warning, t!("AI clients that send the name “{name}” will stop finding this agent.", name = old))
+    vec![
+        Screen::new("/t/{tenant}/agents", tree::show),
+        Screen::new("/t/{tenant}/agents/new", editor::show_new).action("save", editor::create),
+        Screen::new("/t/{tenant}/agents/{agent}", editor::show)
+            .action("save", editor::save)
+            .action("disable", lifecycle::disable)
+            .action("enable", lifecycle::enable)
+            .action("duplicate", lifecycle::duplicate)
+            .action("remove_overlay", lifecycle::remove_overlay)
+            .action("delete", lifecycle::delete),
+        Screen::new("/t/{tenant}/trash", trash::show),
+        Screen::new("/t/{tenant}/trash/{deleted}", trash::show_one).action("restore", trash::restore),
+    ]
 }

@@ -84,6 +84,11 @@ impl Paths {
         self.under("agents")
     }
 
+    /// The tree, showing only this agent's line and its sub-agents.
+    pub fn agents_under(&self, id: AgentId) -> String {
+        with_query(&self.agents(), [("under", id.to_string())])
+    }
+
     pub fn new_agent(&self, parent: Option<AgentId>) -> String {
         with_query(&self.under("agents/new"), parent.map(|id| ("parent", id.to_string())))
     }

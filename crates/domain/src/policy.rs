@@ -12,7 +12,7 @@ use crate::{
     people::People,
     role::Role,
     skill::Skill,
-    text::{fold, name_key},
+    text::{Search, fold, name_key},
 };
 
 /// Immutable. The `with_` methods make the policy that a change would lead to, sharing the rest.
@@ -31,7 +31,8 @@ pub struct Policy {
 #[derive(Clone, Debug)]
 struct Node {
     agent: Arc<Agent>,
-    folded_name: Arc<str>,
+    /// Its name, by which agents are ordered, then the other words by which it is found.
+    folded_text: Arc<str>,
     reach: OnceLock<Reach>,
 }
 
@@ -70,7 +71,9 @@ pub enum Unavailable<'a> {
 
 impl Node {
     fn new(agent: Agent) -> Self {
-        Self { folded_name: fold(agent.name()).into(), agent: Arc::new(agent), reach: OnceLock::new() }
+        let shown = agent.appearance();
+        let text = [agent.name(), &shown.display_name, &shown.category, &shown.description].join("\n");
+        Self { folded_text: fold(&text).into(), agent: Arc::new(agent), reach: OnceLock::new() }
     }
 }
 
@@ -85,7 +88,7 @@ impl Policy {
     }
 
     fn with_nodes(&self, mut nodes: Vec<Node>) -> Self {
-        nodes.sort_by(|a, b| (&a.folded_name, a.agent.id).cmp(&(&b.folded_name, b.agent.id)));
+        nodes.sort_by(|a, b| (&a.folded_text, a.agent.id).cmp(&(&b.folded_text, b.agent.id)));
         let mut children = HashMap::<_, Vec<_>>::new();
         for (index, node) in nodes.iter().enumerate() {
             children.entry(node.agent.parent()).or_default().push(index);
@@ -99,7 +102,7 @@ impl Policy {
     fn fresh_nodes(&self) -> impl Iterator<Item = Node> {
         let fresh = |node: &Node| Node {
             agent: node.agent.clone(),
-            folded_name: node.folded_name.clone(),
+            folded_text: node.folded_text.clone(),
             reach: OnceLock::new(),
         };
         self.nodes.iter().map(fresh)
@@ -142,6 +145,11 @@ impl Policy {
     /// In alphabetical order.
     pub fn agents(&self) -> impl ExactSizeIterator<Item = &Agent> {
         self.nodes.iter().map(|node| &*node.agent)
+    }
+
+    /// By name, display name, category or description; in alphabetical order.
+    pub fn agents_matching<'a>(&'a self, search: &Search) -> impl Iterator<Item = &'a Agent> {
+        self.nodes.iter().filter(|node| search.matches_folded(&node.folded_text)).map(|node| &*node.agent)
     }
 
     pub fn agent(&self, id: AgentId) -> Option<&Agent> {
