@@ -1,7 +1,7 @@
 //! Makes the assets: the CSS, the islands' wasm and the public files, each also compressed, under one hash.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     env,
     fmt::Write as _,
     fs,
@@ -62,8 +62,12 @@ fn stylesheet(root: &Path) -> Result<String> {
     COLORS.into_iter().for_each(|name| config.theme.colors.add(name, format!("var(--{name})")));
     let sources = texts_in(&root.join("app/src"))?;
     let classes = sources.iter().flat_map(|source| source.split("class=\"").skip(1));
-    let utilities = encre_css::generate(classes.filter_map(|rest| rest.split('"').next()), &config);
-    Ok(["@layer base, kit, screens;".to_owned(), texts_in(&root.join("style"))?.concat(), utilities].join("\n"))
+    let classes = classes.filter_map(|rest| rest.split('"').next()).flat_map(str::split_whitespace);
+    let own = texts_in(&root.join("style"))?.concat();
+    // A class of the kit, such as `table`, must not also get the utility of that name.
+    let classes = classes.collect::<BTreeSet<_>>().into_iter().filter(|class| !own.contains(&format!(" .{class} {{")));
+    let utilities = encre_css::generate(classes, &config);
+    Ok(format!("@layer base, kit, screens;\n{own}\n{utilities}"))
 }
 
 fn has_wasm_target() -> Result<bool> {
