@@ -1,4 +1,4 @@
-//! The question about one grant: a person, an agent and an endpoint. Until a person is picked, it is the viewer.
+//! The question about one grant: a person, an agent and an endpoint.
 
 use plure_domain::{
     access::{Explanation, Source},
@@ -31,8 +31,8 @@ struct Question<'a> {
 
 pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
     let policy = cx.policy().await?;
-    let person = named(&visit, "person", |id| policy.people.get(id))?.or_else(|| policy.people.get(cx.user()));
-    let person = person.ok_or(Error::NotFound)?;
+    let person = named(&visit, "person", |id| policy.people.get(id))?;
+    let person = person.or_else(|| first_example(&cx, &policy)).ok_or(Error::NotFound)?;
     let state = STATE.iter().fold(Fields::default(), |state, name| state.with(name, visit.query.get(name)));
     let question = Question {
         policy: &policy,
@@ -53,6 +53,12 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
             {grid::tables(&policy, person, &explanation, &reasons, show)}
         })
     })
+}
+
+/// The viewer, unless they hold no role and someone else does: a grid of nothing but denials shows little.
+fn first_example<'a>(cx: &OpContext, policy: &'a Policy) -> Option<&'a Person> {
+    let viewer = policy.people.get(cx.user());
+    viewer.into_iter().chain(policy.people.all()).find(|person| !person.roles.is_empty()).or(viewer)
 }
 
 impl Question<'_> {

@@ -45,7 +45,8 @@ pub fn tables(policy: &Policy, person: &Person, explanation: &Explanation, reaso
                 </div>
             }
         });
-        (!all.is_empty()).then(|| html! { <h2 class="mt-2">{title}" "<small>{count}</small></h2>{grid} })
+        (!all.is_empty())
+            .then(|| html! { <h2 class="mt-2">{title}" "<small class="ml-1 font-normal">{count}</small></h2>{grid} })
     };
     html! {
         {table(t!("Areas"), t!("Area"), |item| matches!(item, Item::Area(..)))}

@@ -125,7 +125,7 @@ impl Answer<'_> {
         let agents = self.holders.agents(Some(person));
         let more = agents.len().saturating_sub(AGENTS_NAMED);
         html! {
-            {self.holders.needs_no_agent(person).then(|| self.explain(&t!("No agent"), person, None))}
+            {self.holders.needs_no_agent(person).then(|| self.explain(&t!("Directly"), person, None))}
             {each(agents.iter().take(AGENTS_NAMED).map(|agent| self.explain(agent.name(), person, Some(agent))))}
             {(more > 0).then(|| link(t!("and {count} more", count = more), self.url_with("person", person.id)))}
         }

@@ -8,7 +8,7 @@ use plure_domain::{
 use plure_service::roles;
 
 use super::{
-    area_groups,
+    area_groups, requires,
     review::{self, Review, SAVE},
     rows_note, users,
 };
@@ -26,7 +26,7 @@ fn edited(role: &Role, form: &Fields) -> Result<Role> {
         description: form.text("description"),
         endpoint,
         levels: levels.collect::<Result<_>>()?,
-        requires: role.definition.requires.clone(),
+        requires: requires::read(form)?,
     };
     Ok(Role { id: role.id, revision: form.seen().parse().unwrap_or_default(), definition })
 }
@@ -43,6 +43,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
             {form.text("name", t!("Name"), &definition.name).limit(NAME_LIMIT)}
             {form.area("description", t!("Description"), &definition.description, 2).limit(DESCRIPTION_LIMIT)}
             {card(t!("Levels"), levels(&form, definition))}
+            {card(t!("Required agents"), requires::fields(&form, &policy, &definition.requires))}
         };
         let seen = form.seen(&role.revision.to_string());
         let editor = form.wrap(html! { {seen}{review::or_editor(review.as_ref(), &form, &policy, editor)} });

@@ -52,7 +52,8 @@ fn row(role: &Role, holders: usize) -> [Html; 4] {
         <a class="name" href=here().role(role.id)>{role.name()}</a>" "{requires}
         <small class="line-clamp-1">{definition.description.as_str()}</small>
     };
-    [name, say(&definition.endpoint.label()).html(), summary(definition), holders.html()]
+    let endpoint = html! { <span class="whitespace-nowrap">{say(&definition.endpoint.label())}</span> };
+    [name, endpoint, summary(definition), holders.html()]
 }
 
 /// The records that it reaches. Nearly every role has Memory and Email, so they would only add noise.

@@ -2,6 +2,7 @@
 
 mod editor;
 mod list;
+mod requires;
 mod review;
 mod scopes;
 mod users;

@@ -69,7 +69,9 @@ pub fn or_editor(review: Option<&Review>, form: &Form, policy: &Policy, editor: 
             </div>
         }
     });
+    // Enter presses a form's first button, which would otherwise be that of a search inside it.
     html! {
+        {(!form.is_read_only() && review.is_none()).then(|| html! { <button type="submit" hidden=true></button> })}
         {review.map(|review| review.render(form, policy))}
         <div class="stack" hidden=review.is_some()>{editor}{save}</div>
     }
@@ -85,8 +87,8 @@ fn changes(policy: &Policy, before: &Role, after: &Role) -> Html {
         change(say(&area.label()), from, to)
     };
     let requires = (was.requires != is.requires).then(|| {
-        let [from, to] = [before, after].map(|role| super::users::required_agents(policy, role));
-        change(t!("Works with"), html! { <strong>{from}</strong> }, html! { <strong>{to}</strong> })
+        let [from, to] = [was, is].map(|role| super::requires::in_words(policy, &role.requires));
+        change(t!("Required agents"), html! { <strong>{from}</strong> }, html! { <strong>{to}</strong> })
     });
     let levels = is.endpoint.role_areas().filter(|area| was.level(area) != is.level(area)).map(level);
     html! { <div><dt class="name">{after.name()}</dt>{each(levels)}{requires}</div> }

@@ -1,6 +1,6 @@
 //! Who holds a role, and which agents list it.
 
-use plure_domain::{message::some_names, policy::Policy, role::Role};
+use plure_domain::{policy::Policy, role::Role};
 
 use crate::prelude::*;
 
@@ -41,10 +41,4 @@ fn some_of(links: impl ExactSizeIterator<Item = Html>, if_none: String) -> Html 
             {(more > 0).then(|| html! { <li class="text-muted">{t!("and {count} more", count = more)}</li> })}
         </ul>
     }
-}
-
-pub fn required_agents(policy: &Policy, role: &Role) -> String {
-    let Some(ids) = role.definition.requires.listed() else { return t!("Any agent, or none") };
-    let deleted = t!("A deleted agent");
-    say(&some_names(ids.iter().map(|id| policy.agent(*id).map_or(deleted.as_str(), |agent| agent.name()))))
 }
