@@ -20,7 +20,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         let body = html! {
             <div class="card">{upload}</div>
             <h2 class="mt-2">{t!("What the file holds")}</h2>
-            <p class="text-muted">
+            <p class="text-muted -mt-3">
                 {t!("One row for each person, under a row of headers in English or Spanish, in any order. Only Email is needed.")}
             </p>
             {columns()}
@@ -41,10 +41,7 @@ fn columns() -> Html {
             t!("Standing"),
             t!("Member, Reviewer or Administrator. If empty it stays as it is, or is Member for a new person."),
         ),
-        (
-            t!("Roles"),
-            t!("Names, separated by commas. They replace the person's roles, so an empty cell removes them all."),
-        ),
+        (t!("Roles"), t!("Names, separated by commas. They replace the person's roles: an empty cell leaves none.")),
         (t!("Language"), t!("English or Spanish, for the invitation's mail.")),
     ];
     let row = |(header, meaning): (String, String)| [html! { <span class="name">{header}</span> }, meaning.html()];

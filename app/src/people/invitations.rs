@@ -23,10 +23,9 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
             let next_step = link_button(t!("Invite someone"), here().invite());
             return overview::page(counts, empty_state(lu::LuMailPlus, t!("No open invitations"), text, next_step));
         }
-        let ask = |count| Question {
-            title: plural!(count, "Revoke {count} invitation?", "Revoke {count} invitations?"),
-            consequence: t!("A revoked invitation's link stops working at once."),
-            answer: t!("Revoke"),
+        let ask = |_: &Form, count| {
+            let title = plural!(count, "Revoke {count} invitation?", "Revoke {count} invitations?");
+            Question::destructive(title, t!("A revoked invitation's link stops working at once."), t!("Revoke"))
         };
         let dialog = selection::confirmation("revoke", &found, |each| (each.id.to_string(), &each.email), ask);
         let advice = (!visit.service().sends_mail()).then(|| {

@@ -17,16 +17,26 @@ pub async fn show_active(cx: OpContext, visit: Visit) -> Result<Reply> {
     let found = people::list(&cx, &filter(&visit), visit.paging()).await?;
     let (counts, policy) = (people::counts(&cx).await?, cx.policy().await?);
     visit.page(|| {
-        let bar = Form::new("change");
+        let bar = Form::new("assign");
         let list = list(&cx, &policy, &found, &bar, controls(&bar, &policy));
-        let ask = |count| Question {
-            title: plural!(count, "Deactivate {count} person?", "Deactivate {count} people?"),
-            consequence: deactivation_consequence(),
-            answer: t!("Deactivate"),
-        };
-        let dialog = selection::confirmation("deactivate", &found, |each| (each.id.to_string(), &each.name), ask);
-        overview::page(counts, html! { {overview::filtered(&policy, list)}{dialog} })
+        overview::page(counts, html! { {overview::filtered(&policy, list)}{dialogs(&found)} })
     })
+}
+
+fn dialogs(found: &Paged<Person>) -> Html {
+    fn named(person: &Person) -> (String, &str) {
+        (person.id.to_string(), &person.name)
+    }
+    let appoint = selection::confirmation("appoint", found, named, |form, count| Question {
+        title: plural!(count, "Change the standing of {count} person", "Change the standing of {count} people"),
+        body: terms::standing_field(form, Standing::Reviewer),
+        answer: button(t!("Appoint")),
+    });
+    let deactivate = selection::confirmation("deactivate", found, named, |_, count| {
+        let title = plural!(count, "Deactivate {count} person?", "Deactivate {count} people?");
+        Question::destructive(title, deactivation_consequence(), t!("Deactivate"))
+    });
+    html! { {appoint}{deactivate} }
 }
 
 pub fn deactivation_consequence() -> String {
@@ -76,7 +86,6 @@ fn list(cx: &OpContext, policy: &Policy, found: &Paged<Person>, bar: &Form, cont
 
 fn controls(bar: &Form, policy: &Policy) -> Html {
     let roles = any_or(t!("Choose a role"), terms::role_options(policy));
-    let standings = any_or(t!("Choose a standing"), options_of::<Standing>());
     html! {
         <div class="selection-group">
             {bar.select("role", t!("Role to add or remove"), "", roles).hidden_label()}
@@ -84,10 +93,9 @@ fn controls(bar: &Form, policy: &Policy) -> Html {
             {button(t!("Remove role")).intent("remove_role")}
         </div>
         <div class="selection-group">
-            {bar.select("standing", t!("New standing"), "", standings).hidden_label()}
-            {button(t!("Appoint")).intent("appoint")}
+            {button(t!("Change standing")).sending("do", "appoint")}
+            {button(t!("Deactivate")).danger().sending("do", "deactivate")}
         </div>
-        {button(t!("Deactivate")).danger().sending("do", "deactivate")}
     }
 }
 
@@ -95,21 +103,24 @@ async fn apply(cx: &OpContext, visit: &Visit, filter: Filter, bulk: Bulk) -> Res
     people::change_all(cx, selection::chosen(visit, people::matching(cx, &filter)).await?, bulk).await
 }
 
-pub async fn change(cx: OpContext, visit: Visit) -> Result<Done> {
-    cx.require(Standing::Administrator)?;
-    let form = visit.form();
-    let bulk = match form.intent() {
-        "add_role" => Bulk::AddRole(form.required("role")?),
-        "remove_role" => Bulk::RemoveRole(form.required("role")?),
-        _ => Bulk::Appoint(form.choice("standing")?),
+pub async fn assign(cx: OpContext, visit: Visit) -> Result<Done> {
+    let (role, adds) = (visit.form().required("role")?, visit.form().intent() == "add_role");
+    let bulk = if adds { Bulk::AddRole(role) } else { Bulk::RemoveRole(role) };
+    let toast = match apply(&cx, &visit, filter(&visit), bulk).await? {
+        0 => msg!("Nobody needed changing."),
+        count if adds => plural!(count, "Role added to {count} person.", "Role added to {count} people."),
+        count => plural!(count, "Role removed from {count} person.", "Role removed from {count} people."),
     };
-    let toast = match (apply(&cx, &visit, filter(&visit), bulk).await?, bulk) {
-        (0, _) => msg!("Nobody needed changing."),
-        (count, Bulk::AddRole(_)) => plural!(count, "Role added to {count} person.", "Role added to {count} people."),
-        (count, Bulk::RemoveRole(_)) => {
-            plural!(count, "Role removed from {count} person.", "Role removed from {count} people.")
-        }
-        (count, _) => plural!(count, "Standing changed for {count} person.", "Standing changed for {count} people."),
+    Ok(Done::here(&visit, toast))
+}
+
+pub async fn appoint(cx: OpContext, visit: Visit) -> Result<Done> {
+    if selection::awaits_confirmation(&visit) {
+        return Ok(Done::Again);
+    }
+    let toast = match apply(&cx, &visit, filter(&visit), Bulk::Appoint(visit.form().choice("standing")?)).await? {
+        0 => msg!("Nobody needed changing."),
+        count => plural!(count, "Standing changed for {count} person.", "Standing changed for {count} people."),
     };
     Ok(after_change(&cx, &visit, toast).await)
 }

@@ -18,7 +18,8 @@ use crate::prelude::*;
 pub fn screens() -> Vec<Screen> {
     vec![
         Screen::new("/t/{tenant}/people", list::show_active)
-            .action("change", list::change)
+            .action("assign", list::assign)
+            .action("appoint", list::appoint)
             .action("deactivate", list::deactivate),
         Screen::new("/t/{tenant}/people/deactivated", list::show_deactivated).action("reactivate", list::reactivate),
         Screen::new("/t/{tenant}/people/invitations", invitations::show)

@@ -8,7 +8,10 @@ use plure_domain::{
     policy::Policy,
     role::Role,
 };
-use plure_service::people::{self, Bulk, Member};
+use plure_service::{
+    Millis,
+    people::{self, Bulk, Member},
+};
 
 use super::{after_change, list::deactivation_consequence, terms};
 use crate::{access, prelude::*};
@@ -33,7 +36,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         let (actions, dialog) = if *active { while_active(person) } else { while_deactivated(person) };
         let body = html! {
             {(!active).then(|| banner(Tone::Warning, notice))}
-            {properties([(t!("Email"), person.email.as_str().html()), (t!("Joined"), date(*joined_at).html())])}
+            {facts(person, *joined_at)}
             <div class="person">
                 {card(t!("Standing and roles"), fields)}
                 {card(t!("What these roles allow"), allowed(&policy, &as_ticked))}
@@ -44,6 +47,15 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
             if *active { terms::standing_badge(person.standing) } else { badge(Tone::Warning, t!("Deactivated")) };
         Page::new(&person.name, body).under(t!("People"), here().people()).status(status).actions(actions)
     })
+}
+
+fn facts(person: &Person, joined_at: Millis) -> Html {
+    let activity = paths::with_query(&here().audit(), [("person", person.id.to_string())]);
+    properties([
+        (t!("Email"), person.email.as_str().html()),
+        (t!("Joined"), date(joined_at).html()),
+        (t!("Audit log"), link(t!("What they have done"), activity)),
+    ])
 }
 
 fn while_active(person: &Person) -> (Html, Html) {
@@ -72,8 +84,8 @@ fn allowed(policy: &Policy, person: &Person) -> Html {
     let line = |(area, level): &(&Area, Level)| html! { <li>{say(&area.label())}{access::level_badge(*level)}</li> };
     let roles = person.roles.iter().filter_map(|id| policy.role(*id));
     let tied = roles.filter(|role| role.definition.requires.items().next().is_some()).map(|role: &Role| {
-        let text = t!("It counts only through the agents that it requires, so it is left out here.");
-        html! { <p class="hint">{link(role.name(), here().role(role.id))}": "{text}</p> }
+        let text = t!("is left out here, since it counts only through the agents that it requires.");
+        html! { <p class="hint">{link(role.name(), here().role(role.id))}" "{text}</p> }
     });
     let list = match areas.is_empty() {
         true => html! { <p>{t!("Nothing.")}</p> },

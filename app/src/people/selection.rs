@@ -56,8 +56,14 @@ pub fn awaits_confirmation(visit: &Visit) -> bool {
 
 pub struct Question {
     pub title: Message,
-    pub consequence: String,
-    pub answer: String,
+    pub body: Html,
+    pub answer: Button,
+}
+
+impl Question {
+    pub fn destructive(title: Message, consequence: String, answer: String) -> Self {
+        Self { title, body: html! { <p>{consequence}</p> }, answer: button(answer).danger() }
+    }
 }
 
 /// The dialog that names what was chosen for `action`, once that has been sent. It sends on only the rows it names.
@@ -65,7 +71,7 @@ pub fn confirmation<T>(
     action: &'static str,
     page: &Paged<T>,
     id_and_name: impl Fn(&T) -> (String, &str),
-    ask: impl FnOnce(usize) -> Question,
+    ask: impl FnOnce(&Form, usize) -> Question,
 ) -> Option<Html> {
     let form = Form::new(action);
     let typed = form.typed()?;
@@ -77,8 +83,8 @@ pub fn confirmation<T>(
         (ticked.len(), names, each(ticked.iter().map(|(id, _)| form.hidden(CHOSEN, id))))
     };
     (count > 0).then(|| {
-        let Question { title, consequence, answer } = ask(count);
-        let body = html! { <p class="quote">{who}</p><p>{consequence}</p>{carried}{form.hidden(CONFIRMED, "yes")} };
-        form.dialog(say(&title), body, button(answer).primary().danger())
+        let Question { title, body, answer } = ask(&form, count);
+        let body = html! { <p class="quote">{who}</p>{body}{carried}{form.hidden(CONFIRMED, "yes")} };
+        form.dialog(say(&title), body, answer.primary())
     })
 }

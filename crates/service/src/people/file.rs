@@ -53,9 +53,9 @@ pub struct Entries {
 pub async fn export(cx: &OpContext, say: impl Fn(&Message) -> String) -> crate::Result<Vec<u8>> {
     cx.require(Standing::Administrator)?;
     let policy = cx.policy().await?;
+    let separator = if policy.roles().iter().any(|role| role.name().contains(ROLE_SEPARATORS)) { "\n" } else { ", " };
     let row = |person: &people::Person| {
         let roles: Vec<_> = person.roles.iter().filter_map(|id| Some(policy.role(*id)?.name())).collect();
-        let separator = if roles.iter().any(|name| name.contains(ROLE_SEPARATORS)) { "\n" } else { ", " };
         [person.email.clone(), person.name.clone(), say(&person.standing.label()), roles.join(separator)]
     };
     let header = [msg!("Email"), msg!("Name"), msg!("Standing"), msg!("Roles")].map(|name| say(&name));
@@ -103,7 +103,7 @@ impl Reader<'_> {
         Entry {
             line: row.line,
             email,
-            name: self.cell(row, NAME, |_, text| name(text)),
+            name: self.cell(row, NAME, |_, text| name(&on_one_line(text))),
             standing: self.cell(row, STANDING, |_, text| standing_named(text)),
             roles: self.table.has(ROLES).then(|| self.cell(row, ROLES, |reader, text| reader.roles_named(text))),
             language: self.cell(row, LANGUAGE, |_, text| language_named(text)).unwrap_or(language),
@@ -142,6 +142,11 @@ impl Reader<'_> {
     }
 }
 
+/// A cell may be wrapped, or pasted with tabs and no-break spaces.
+fn on_one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// Enough of a cell to recognize it by.
 fn quoted(text: &str) -> String {
     text.trim().chars().take(people::NAME_LIMIT).collect()
@@ -154,7 +159,7 @@ fn checked(text: &str, check: impl FnOnce(&mut Problems, &mut String)) -> Result
 }
 
 fn standing_named(text: &str) -> Result<Option<Standing>, Message> {
-    match fold(text).as_str() {
+    match fold(text).trim_end_matches('.') {
         "" => Ok(None),
         "member" | "miembro" => Ok(Some(Standing::Member)),
         "reviewer" | "revisor" | "revisora" => Ok(Some(Standing::Reviewer)),
@@ -164,7 +169,7 @@ fn standing_named(text: &str) -> Result<Option<Standing>, Message> {
 }
 
 fn language_named(text: &str) -> Result<Option<Language>, Message> {
-    match fold(text).split(['-', '_']).next().unwrap_or_default() {
+    match fold(text).split(['-', '_', '.']).next().unwrap_or_default() {
         _ if text.is_empty() => Ok(None),
         "en" | "english" | "ingles" => Ok(Some(Language::English)),
         "es" | "spanish" | "espanol" | "castellano" => Ok(Some(Language::Spanish)),

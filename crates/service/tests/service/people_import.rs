@@ -2,7 +2,7 @@ use std::io::{Cursor, Write};
 
 use plure_domain::people::{Language, Standing};
 use plure_service::{
-    Error, Paging, Result,
+    Error, Paging, Result, invitations,
     people::{
         self, Bulk,
         import::{self, Effect, Preview},
@@ -84,7 +84,7 @@ async fn a_file_as_people_save_it_reads_like_a_clean_one() {
         workbook(&[
             &["People"],
             &["E-mail", "Name", "Standing", "Roles"],
-            &["ana@contoso.example", "Ana Peña", "Reviewer", "Sales\nAlmacén"],
+            &["ana@contoso.example", "Ana\nPeña", "Reviewer.", "Sales\nAlmacén"],
             &[],
             &["inigo@contoso.example", "Muñoz, Íñigo"],
         ]),
@@ -163,11 +163,30 @@ async fn a_role_deleted_after_the_preview_stops_the_import() {
 }
 
 #[tokio::test]
-async fn more_rows_than_one_statement_takes_are_imported() {
+async fn the_exported_people_run_no_formula_and_import_as_no_change() {
+    let World { admin, member, installation: _keep, .. } = world().await;
+    admin.add_role("=1+1", &[]).await;
+    let cx = admin.cx().await;
+    for role in cx.policy().await.unwrap().roles() {
+        people::change_all(&cx, [member.id()].into(), Bulk::AddRole(role.id)).await.unwrap();
+    }
+    let file = people::export(&admin.cx().await, ToString::to_string).await.unwrap();
+    let text = String::from_utf8(file.clone()).unwrap();
+    assert!(text.contains("'=1+1") && !text.contains("fabrikam"), "{text}");
+    let preview = upload(&admin, file).await.unwrap().1;
+    assert_eq!((preview.totals.of(Effect::Nothing), preview.steps.total), (3, 3));
+    assert!(matches!(people::export(&member.cx().await, ToString::to_string).await, Err(Error::Forbidden(_))));
+}
+
+#[tokio::test]
+async fn more_rows_than_one_statement_takes_are_imported_sent_again_and_revoked() {
     let World { admin, installation, .. } = world().await;
     installation.service.enable_mail();
     let rows: String = (0..5_001).map(|number| format!("p{number}@contoso.example,Sales\n")).collect();
     let ((id, preview), cx) = (upload(&admin, format!("Email,Roles\n{rows}")).await.unwrap(), admin.cx().await);
     import::confirm(&cx, id, &preview.digest).await.unwrap();
-    assert_eq!(people::counts(&cx).await.unwrap().invited, 5_001);
+    let all = invitations::matching(&cx, &Default::default()).await.unwrap();
+    assert_eq!(invitations::resend(&cx, all.clone()).await.unwrap().len(), 5_001);
+    assert_eq!(invitations::revoke(&cx, all).await.unwrap(), 5_001);
+    assert_eq!(people::counts(&cx).await.unwrap().invited, 0);
 }
