@@ -112,7 +112,7 @@ test("an export goes into another tenant, once its strangers are left out @wasm"
   const memory = `/t/${server.demo.other_tenant}/memory`;
   await other.goto(`${memory}/import`);
   await upload(other, "memory.csv", file);
-  await expect(other.getByLabel("File")).toHaveAccessibleDescription(/Line 8, column “owner”: Nobody in this tenant/);
+  await expect(other.getByLabel("File")).toHaveAccessibleDescription(/Line 9, column “owner”: Nobody in this tenant/);
   await other.getByLabel("Leave out").check();
   await upload(other, "memory.csv", file);
   await expect(other.getByRole("main")).toContainText(/Added: 7\..*not in this tenant: 2\./);
@@ -123,16 +123,17 @@ test("an export goes into another tenant, once its strangers are left out @wasm"
   expect(await shared(other, `${memory}.json`)).toEqual(expect.arrayContaining(sent));
 });
 
-test("a full memory says so, and refuses one more entry", async ({ signIn }) => {
+test("a full memory says so, and refuses one more entry @wasm", async ({ signIn }) => {
   const page = await signIn("admin");
   await page.goto("/t/contoso/memory/import");
   const entries = Array.from({ length: 491 }, (_, number) => ({ key: `Term ${number}`, content: "A sample." }));
   await upload(page, "terms.json", JSON.stringify(entries));
   await expect(page.getByText("500 of 500 entries")).toBeVisible();
   await press(page, "Add entry");
-  await page.getByLabel("Key").fill("One more");
-  await page.getByLabel("Content", { exact: true }).fill("Still here.");
+  const panel = page.getByRole("dialog", { name: "Add entry" });
+  await panel.getByLabel("Key").fill("One more");
+  await panel.getByLabel("Content").fill("Still here.");
   await press(page, "Add");
-  await expect(page.getByLabel("Key")).toHaveAccessibleDescription(/Memory is full/);
-  await expect(page.getByLabel("Content", { exact: true })).toHaveValue("Still here.");
+  await expect(panel.getByLabel("Key")).toHaveAccessibleDescription(/Memory is full/);
+  await expect(panel.getByLabel("Content")).toHaveValue("Still here.");
 });

@@ -14,7 +14,7 @@ use super::{
     sentence,
     sentence::outcome_badge,
 };
-use crate::prelude::*;
+use crate::{drafts::revealed, prelude::*};
 
 pub(super) async fn show<R: Reader>(reader: R, visit: Visit) -> Result<Reply> {
     let chain = reader.open()?;
@@ -69,7 +69,7 @@ fn related(chain: &Chain, row: &Row) -> impl Iterator<Item = Button> {
 fn text_of(text: &str) -> Html {
     match text {
         "" => html! { <span class="text-muted">{t!("Empty")}</span> },
-        _ => html! { <span class="logged-text">{text}</span> },
+        _ => html! { <span class="logged-text">{revealed(text)}</span> },
     }
 }
 
@@ -123,9 +123,9 @@ fn marked(before: &str, after: &str) -> [Html; 2] {
     let runs = text_diff::words(before, after);
     [(before, Edit::Added), (after, Edit::Removed)].map(|(text, other_side)| {
         let run = |(edit, words): &(Edit, String)| match edit {
-            Edit::Same => html! { <span>{words.as_str()}</span> },
-            Edit::Removed => html! { <del>{words.as_str()}</del> },
-            Edit::Added => html! { <ins>{words.as_str()}</ins> },
+            Edit::Same => revealed(words),
+            Edit::Removed => html! { <del>{revealed(words)}</del> },
+            Edit::Added => html! { <ins>{revealed(words)}</ins> },
         };
         let own = runs.iter().filter(|(edit, _)| *edit != other_side);
         if text.is_empty() {

@@ -70,7 +70,7 @@ impl Picker {
                     <span id=format!("{id}-shown") data-live=true>{shown.as_str()}</span>{icon(lu::LuChevronDown)}
                 </button>
                 <div id=id.as_str() popover="auto" class="menu from-start log-choices">
-                    {form.search(&search_field(name), prompt)}
+                    {form.search(&search_field(name), prompt).focused()}
                     <div id=format!("{id}-options") class="radios" role="radiogroup" aria-label=label.as_str() data-live=true>
                         {option(&Choice::new("", &any), chosen.is_none())}
                         {kept.map(|choice| option(choice, true))}

@@ -42,10 +42,8 @@ fn section(title: String, aside: Option<Html>, body: Html) -> Html {
 }
 
 fn changes(cx: &OpContext, overview: &Overview, links: &audit::Links) -> Html {
-    let (title, is_administrator) = (
-        if cx.is(Standing::Reviewer) { t!("Changed lately") } else { t!("What you did lately") },
-        cx.is(Standing::Administrator),
-    );
+    let title = if cx.is(Standing::Reviewer) { t!("Changed lately") } else { t!("What you did lately") };
+    let is_administrator = cx.is(Standing::Administrator);
     let line = |row| {
         let sentence = audit::sentence(row, links);
         let time = match is_administrator {
@@ -81,7 +79,10 @@ fn totals(cx: &OpContext, policy: &Policy, overview: &Overview) -> Html {
 
 fn own_access(cx: &OpContext, overview: &Overview) -> Html {
     let roles = match &overview.roles[..] {
-        [] if cx.is(Standing::Administrator) => t!("None, so your AI clients can reach nothing here.").html(),
+        [] if cx.is(Standing::Administrator) => html! {
+            {t!("None, so your AI clients can reach nothing here.")}" "
+            {link(t!("Choose your roles"), here().person(cx.user()))}
+        },
         [] => t!("None, so your AI clients can reach nothing here. Ask an administrator for one.").html(),
         roles => {
             html! { <div class="actions">{each(roles.iter().map(|name| badge(Tone::Neutral, name.as_str())))}</div> }

@@ -1,10 +1,10 @@
 //! The drafts and requests that concern the viewer.
 
-use plure_domain::draft::{DraftState, SubjectKind};
+use plure_domain::draft::SubjectKind;
 use plure_service::{drafts::Summary, home::Overview};
 
 use super::section;
-use crate::prelude::*;
+use crate::{drafts::state_badge, prelude::*};
 
 pub fn waiting(cx: &OpContext, overview: &Overview) -> Html {
     let Overview { to_review, sent_back, off_asked_by, .. } = overview;
@@ -49,14 +49,14 @@ fn line(draft: &Summary, note: String) -> Html {
         <li>
             {sign(draft)}
             <div>{name(draft)}<p class="hint">{note}</p></div>
-            {state(draft.state)}
+            {state_badge(draft.state)}
             <small class="optional">{when(draft.updated_at)}</small>
         </li>
     }
 }
 
 pub fn own_drafts(overview: &Overview) -> Option<Html> {
-    let line = |draft: &Summary| html! { <li>{sign(draft)}<div>{name(draft)}</div>{state(draft.state)}</li> };
+    let line = |draft: &Summary| html! { <li>{sign(draft)}<div>{name(draft)}</div>{state_badge(draft.state)}</li> };
     let drafts = &overview.own_drafts.items;
     let list = html! { <ul class="feed">{each(drafts.iter().map(line))}</ul> };
     (!drafts.is_empty()).then(|| section(t!("Your latest drafts"), None, list))
@@ -68,15 +68,4 @@ fn name(draft: &Summary) -> Html {
 
 fn sign(draft: &Summary) -> Html {
     icon(if draft.subject.kind() == SubjectKind::Agent { lu::LuBot } else { lu::LuBookOpen })
-}
-
-fn state(state: DraftState) -> Html {
-    let tone = match state {
-        DraftState::Draft | DraftState::Withdrawn => Tone::Neutral,
-        DraftState::InReview => Tone::Info,
-        DraftState::ChangesRequested => Tone::Warning,
-        DraftState::Rejected => Tone::Danger,
-        DraftState::Published => Tone::Success,
-    };
-    badge(tone, say(&state.label()))
 }

@@ -22,6 +22,7 @@ pub fn button_for(bulk: Bulk) -> Button {
         Bulk::Restore => lu::LuUndo2,
     };
     let button = button(say(&bulk.label())).icon(sign);
+    // In a list, the same ticks then go to the other action.
     if bulk == Bulk::Delete { button.danger().sending("do", "delete") } else { button.intent(bulk.key()) }
 }
 
@@ -31,7 +32,7 @@ pub async fn apply(cx: OpContext, visit: Visit) -> Result<Done> {
     Ok(Done::here(&visit, outcome(bulk, count)))
 }
 
-/// Asks first, by showing the page again with [`confirm_deletion`] open.
+/// From a list it asks first, by showing the page again with [`confirm_deletion`] open.
 pub async fn delete(cx: OpContext, visit: Visit) -> Result<Done> {
     let ids = chosen(&visit)?;
     if visit.form().intent() != "confirmed" && !ids.is_empty() {

@@ -13,7 +13,6 @@ const EARLIER_PER_PAGE: usize = 10;
 
 pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
     let stored = memory::get(&cx, visit.param("entry")?).await?;
-    let to_delete = actions::to_delete(&cx, &visit).await?;
     let editing = if cx.is(Standing::Administrator) && stored.deleted_at.is_none() {
         let paging = Paging { size: EARLIER_PER_PAGE, ..visit.paging() };
         Some((cx.policy().await?, memory::earlier(&cx, stored.id, paging).await?))
@@ -34,13 +33,16 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
             None => contents(&stored),
         };
         let apply = Form::new("apply");
-        let buttons = each(offered(&cx, &stored).map(|bulk| actions::button_for(bulk).submitting(&apply)));
+        let buttons = each(offered(&cx, &stored).map(|bulk| match bulk {
+            Bulk::Delete => actions::button_for(bulk).opening(&Form::new("delete")),
+            _ => actions::button_for(bulk).submitting(&apply),
+        }));
         let body = html! {
-            {apply.wrap_as("contents", apply.hidden(actions::CHOSEN, stored.id))}
+            {apply.wrap_as("stack bare-form", apply.hidden(actions::CHOSEN, stored.id))}
             {deletion_notice(&stored)}
             {facts(&stored)}
             {main}
-            {actions::confirm_deletion(&to_delete)}
+            {stored.deleted_at.is_none().then(|| actions::confirm_deletion(std::slice::from_ref(&stored)))}
         };
         Page::new(&stored.record.entry.key, body)
             .under(t!("Memory"), here().memory())

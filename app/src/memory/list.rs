@@ -162,10 +162,10 @@ fn entries(found: &Paged<Stored>, bulk: &[Bulk]) -> Html {
     let body = html! {
         {table(t!("Entries"), columns, found.items.iter().map(row))}
         {pager(found)}
-        <div class="with-ticked" role="group" aria-label=t!("Selected entries")>
-            <span>{t!("Selected")}</span>
-            {each(bulk.iter().map(|bulk| actions::button_for(*bulk)))}
+        <div class="selection-bar" role="group" aria-label=t!("Selected entries")>
+            <p class="selection-count">{t!("Selected")}": "</p>
+            <div class="actions">{each(bulk.iter().map(|bulk| actions::button_for(*bulk)))}</div>
         </div>
     };
-    Form::new("apply").wrap_as("stack memory-list", body)
+    Form::new("apply").wrap_as("selection memory-list", body)
 }

@@ -77,6 +77,8 @@ impl Entry {
     /// One item of `tags` may hold several, separated by commas or semicolons.
     pub fn tidy(&mut self) -> Problems {
         let mut problems = Problems::default();
+        // Text copied from a web page has no-break spaces, with which a key would look like another and not be it.
+        self.key = self.key.replace(['\u{A0}', '\u{202F}'], " ");
         problems.check_name("key", &mut self.key, KEY_LIMIT);
         self.content = unix_newlines(self.content.trim()).replace('\r', "\n");
         problems.check_text("content", &mut self.content, CONTENT_LIMIT);

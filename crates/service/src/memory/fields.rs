@@ -106,10 +106,15 @@ fn in_json(index: usize, field: &str, problem: Message) -> Message {
     msg!("Entry {number}, field “{field}”: {problem}", number = index + 1, field = field, problem = problem)
 }
 
-/// A title above a table may begin with a bracket too, but not with these pairs.
+/// A title above a table may begin with a bracket too, but not with these pairs. JSON under a comment or in a
+/// Markdown fence counts, so that it is refused as bad JSON rather than as a table with no header.
 fn is_json(bytes: &[u8]) -> bool {
-    let start = files::text(&bytes[..bytes.len().min(512)]);
-    let start: String = start.chars().filter(|c| !c.is_whitespace()).take(2).collect();
+    let head = files::text(&bytes[..bytes.len().min(512)]);
+    let lines = head
+        .lines()
+        .map(str::trim)
+        .skip_while(|line| ["//", "/*", "#", "```"].iter().any(|mark| line.starts_with(mark)));
+    let start: String = lines.flat_map(str::chars).filter(|c| !c.is_whitespace()).take(2).collect();
     start.starts_with('{') || start == "[{" || start == "[]"
 }
 

@@ -88,12 +88,12 @@ pub async fn import(cx: &OpContext, bytes: Vec<u8>, strangers: Strangers) -> Res
 }
 
 async fn store(ledger: &mut Ledger, record: Record, imported: &mut Imported) -> Result<Problems> {
-    let (count, stored) = match ledger.twin(&record.entry).cloned() {
+    let (tally, stored) = match ledger.twin(&record.entry).cloned() {
         Some(old) if old.record() == record => (&mut imported.unchanged, Ok(())),
         Some(old) => (&mut imported.updated, ledger.replace(old, record, Action::MemoryImported).await),
         None => (&mut imported.added, ledger.add(record, Action::MemoryImported).await.map(drop)),
     };
-    *count += 1;
+    *tally += 1;
     match stored {
         Err(Error::Invalid(problems)) => Ok(problems),
         other => other.map(|()| Problems::default()),
@@ -192,11 +192,8 @@ impl Reader<'_> {
             |value| msg!("“{value}” is neither true nor false.", value = value),
         );
         entry.disabled = enabled.map_or(stored.entry.disabled, |enabled| !enabled);
-        let use_count = self.parse(
-            Field::UseCount,
-            |text| text.parse::<u32>().ok(),
-            |value| msg!("“{value}” is not a count. Write only digits.", value = value),
-        );
+        let use_count = self
+            .parse(Field::UseCount, count, |value| msg!("“{value}” is not a count. Write only digits.", value = value));
         let last_used_at = self.parse(
             Field::LastUsed,
             |text| text.parse::<jiff::Timestamp>().ok().map(jiff::Timestamp::as_millisecond),
@@ -215,6 +212,13 @@ impl Reader<'_> {
             last_used_at: last_used_at.or(stored.last_used_at),
         }
     }
+}
+
+/// Programs also write a whole number as 12.0 or 1.2E+01. But 12.000 may as well be twelve thousand.
+fn count(text: &str) -> Option<u32> {
+    let is_ambiguous = text.split_once('.').is_some_and(|(_, rest)| rest == "000");
+    let number: f64 = text.parse().ok().filter(|_| !is_ambiguous)?;
+    Some(number as u32).filter(|whole| f64::from(*whole) == number)
 }
 
 fn usual_word(text: &str) -> String {

@@ -100,6 +100,16 @@ async fn a_file_saved_by_a_spanish_excel_reads_like_a_clean_one() {
 }
 
 #[tokio::test]
+async fn a_key_or_a_count_spelled_another_way_is_the_same() {
+    let world = World::new().await;
+    import(&world.admin, "key,content,uses\nRush order,b,1200").await.unwrap();
+    for row in ["Rush\u{a0}order,b,1200", "Rush order,b,1200.0", "Rush order,b,1.2E+03"] {
+        let imported = import(&world.admin, format!("key,content,uses\n{row}")).await.unwrap();
+        assert_eq!(imported, Imported { unchanged: 1, ..Default::default() }, "{row}");
+    }
+}
+
+#[tokio::test]
 async fn an_import_updates_only_what_the_file_says_and_keeps_history() {
     let world = World::new().await;
     let cx = world.admin.cx().await;
@@ -124,6 +134,9 @@ async fn a_bad_row_is_named_and_nothing_is_stored() {
         ("key,content,owner\na,b,admin@fabrikam.example", "Line 2, column “owner”: Nobody in this tenant"),
         ("key,content,owner\na,b,c\0", "Line 2, column “owner”: Nobody in this tenant"),
         ("key,content,uses\na,b,1.234", "Line 2, column “uses”: “1.234” is not a count."),
+        ("key,content,uses\na,b,1.000", "Line 2, column “uses”: “1.000” is not a count."),
+        ("key,content,uses\na,b,-1", "Line 2, column “uses”: “-1” is not a count."),
+        ("// Terms\n[{\"key\": \"a\"}]", "Line 1, column 1: this is not valid JSON."),
         ("key,content,last_used\na,b,01/02/2026", "Line 2, column “last_used”: “01/02/2026” is not a time"),
         ("key,content\na,1\nb,2\nc,3", "Line 4, column “key”: Memory is full"),
         ("key,content\n", "The file holds no entries."),
