@@ -14,7 +14,6 @@ mod trash;
 mod tree;
 
 pub use general::rename_warning;
-pub use look::{avatar, status};
 
 use crate::prelude::*;
 

@@ -153,7 +153,7 @@ fn cells(policy: &Policy, shown: &Shown, row: &Row, open_drafts: &[Summary]) -> 
         draft.map(|draft| html! { <a class="no-underline" href=here().draft(draft.id)>{state_badge(draft.state)}</a> });
     [
         name,
-        html! { <div class="flex flex-wrap gap-1">{look::status(policy, agent)}{draft}</div> },
+        html! { <div class="states">{look::status(policy, agent)}{draft}</div> },
         html! { <span class="text-muted">{look::version(agent)}</span> },
         strip::strip(policy, agent),
     ]

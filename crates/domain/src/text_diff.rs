@@ -17,19 +17,28 @@ pub enum Edit {
 
 /// Runs of text, in reading order.
 pub fn words(before: &str, after: &str) -> Vec<(Edit, String)> {
-    let mut runs: Vec<(Edit, String)> = Vec::new();
-    for change in TextDiff::configure().timeout(TIME_LIMIT).diff_words(before, after).iter_all_changes() {
-        let edit = match change.tag() {
-            ChangeTag::Equal => Edit::Same,
-            ChangeTag::Delete => Edit::Removed,
-            ChangeTag::Insert => Edit::Added,
-        };
-        match runs.last_mut() {
-            Some((last, text)) if *last == edit => text.push_str(change.value()),
-            _ => runs.push((edit, change.value().to_owned())),
+    let diff = TextDiff::configure().timeout(TIME_LIMIT).diff_words(before, after);
+    let mut changes = diff.iter_all_changes().peekable();
+    // Unchanged text, then what was removed and what was added after it.
+    let mut stretches = vec![<[String; 3]>::default()];
+    while let Some(change) = changes.next() {
+        let Some([same, removed, added]) = stretches.last_mut() else { break };
+        let is_changing = !(removed.is_empty() && added.is_empty());
+        let goes_on_changing = changes.peek().is_some_and(|next| next.tag() != ChangeTag::Equal);
+        match (change.tag(), change.value()) {
+            (ChangeTag::Delete, text) => removed.push_str(text),
+            (ChangeTag::Insert, text) => added.push_str(text),
+            // A space that both phrases happen to share would otherwise chop them into alternating words.
+            (ChangeTag::Equal, " ") if is_changing && goes_on_changing => {
+                [removed, added].into_iter().for_each(|side| side.push(' '))
+            }
+            (ChangeTag::Equal, text) if is_changing => stretches.push([text.to_owned(), String::new(), String::new()]),
+            (ChangeTag::Equal, text) => same.push_str(text),
         }
     }
-    runs
+    let runs =
+        stretches.into_iter().flat_map(|stretch| [Edit::Same, Edit::Removed, Edit::Added].into_iter().zip(stretch));
+    runs.filter(|(_, text)| !text.is_empty()).collect()
 }
 
 /// Whether a character shows as nothing or as a plain space, or changes the direction of the text round it.
@@ -55,6 +64,14 @@ mod tests {
     fn only_the_changed_word_is_marked() {
         let runs = words("Never post invoices", "Always post invoices");
         let expected = [(Edit::Removed, "Never"), (Edit::Added, "Always"), (Edit::Same, " post invoices")];
+        assert_eq!(runs, expected.map(|(edit, text)| (edit, text.to_owned())));
+    }
+
+    #[test]
+    fn a_changed_phrase_stays_in_one_piece() {
+        let runs = words("You never change it", "You may move it");
+        let expected =
+            [(Edit::Same, "You "), (Edit::Removed, "never change"), (Edit::Added, "may move"), (Edit::Same, " it")];
         assert_eq!(runs, expected.map(|(edit, text)| (edit, text.to_owned())));
     }
 
