@@ -139,7 +139,10 @@ fn tool_label(summary: String, name: &str) -> Html {
 
 fn tool_group(editor: &Editor, group: ToolGroup) -> Option<Html> {
     let (form, stored) = (&editor.form, &editor.opened.limits.tools);
-    let tools: Vec<_> = TOOLS.iter().filter(|tool| tool.group == group && tool.listing == Listing::Listed).collect();
+    let mut tools: Vec<_> =
+        TOOLS.iter().filter(|tool| tool.group == group && tool.listing == Listing::Listed).collect();
+    // Under a narrow parent, the few that can be ticked would be lost among those that cannot.
+    tools.sort_by_cached_key(|tool| !stored.lists(&tool.name) && editor.fit.tool(&tool.name).is_some());
     let tick = |tool: &&Tool| {
         let tick = form.tick("tools", &tool.name, tool_label(say(&tool.summary), &tool.name), stored.lists(&tool.name));
         editor.marked(tick, editor.fit.tool(&tool.name), None)
