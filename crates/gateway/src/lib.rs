@@ -1,0 +1,1 @@
+//! The HTTP edges for machines: MCP and OAuth.

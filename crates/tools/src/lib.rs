@@ -1,0 +1,1 @@
+//! The tools' handlers, and the one path that every call takes.
