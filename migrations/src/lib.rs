@@ -4,6 +4,7 @@
 
 mod definitions;
 mod foundation;
+mod grants;
 mod people;
 mod records;
 mod staff;
@@ -22,6 +23,7 @@ impl MigratorTrait for Migrator {
             Box::new(table::Tables("0003_records", records::tables)),
             Box::new(table::Tables("0003_people", people::tables)),
             Box::new(table::Tables("0004_staff", staff::tables)),
+            Box::new(table::Tables("0005_grants", grants::tables)),
         ]
     }
 }

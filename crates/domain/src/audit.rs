@@ -139,6 +139,13 @@ keyed! {
         RunnerSwitchedOn = "platform.runner_on" => msg!("{actor} switched the runner on"),
         RunnerSwitchedOff = "platform.runner_off" => msg!("{actor} switched the runner off"),
 
+        // Grants.
+        ClientAuthorized = "client.authorized" => msg!("{actor} authorized the client {object}"),
+        TokenCreated = "client.token_created" => msg!("{actor} made the personal token {object}"),
+        GrantRevoked = "client.revoked" => msg!("{actor} revoked the access of {object}"),
+        ClientRegistered = "client.registered" => msg!("{actor} registered the client {object}"),
+        ClientRemoved = "client.removed" => msg!("{actor} removed the registered client {object}"),
+
         // AI clients.
     }
 }

@@ -37,7 +37,7 @@ macro_rules! ids {
 
 use uuid::Uuid;
 
-ids!(TenantId, UserId, RoleId, AgentId, SkillId, DraftId, InvitationId, MemoryId);
+ids!(TenantId, UserId, RoleId, AgentId, SkillId, DraftId, InvitationId, MemoryId, GrantId);
 
 impl TenantId {
     /// Stands for the platform where a tenant is expected, as in the audit chain of what staff do outside tenants.

@@ -10,6 +10,7 @@ pub mod cloning;
 pub mod draft;
 pub mod email;
 pub mod fit;
+pub mod grant;
 pub mod ids;
 pub mod invitation;
 pub mod layer;

@@ -6,6 +6,7 @@ pub mod accounts;
 pub mod agents;
 pub mod audit;
 pub mod drafts;
+pub mod grants;
 pub mod home;
 pub mod invitations;
 pub mod jobs;

@@ -3,6 +3,7 @@
 mod columns;
 mod definitions;
 mod foundation;
+mod grants;
 mod people;
 mod records;
 mod staff;
@@ -12,6 +13,7 @@ use std::{path::PathBuf, time::Duration};
 pub use columns::{Json, Key};
 pub use definitions::*;
 pub use foundation::*;
+pub use grants::*;
 pub use people::*;
 use plure_migrations::{Migrator, MigratorTrait};
 pub use records::*;
