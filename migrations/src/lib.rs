@@ -2,6 +2,7 @@
 //!
 //! Times are epoch milliseconds. JSON is kept in text columns, where it can hold any character on both databases.
 
+mod calls;
 mod definitions;
 mod foundation;
 mod grants;
@@ -24,6 +25,7 @@ impl MigratorTrait for Migrator {
             Box::new(table::Tables("0003_people", people::tables)),
             Box::new(table::Tables("0004_staff", staff::tables)),
             Box::new(table::Tables("0005_grants", grants::tables)),
+            Box::new(table::Tables("0006_calls", calls::tables)),
         ]
     }
 }

@@ -27,7 +27,7 @@ pub const DEPTH_LIMIT: usize = 3;
 pub const TRASH_DAYS: i64 = 30;
 
 /// What clients send to select no agent.
-const RESERVED_NAME: &str = "none";
+pub const RESERVED_NAME: &str = "none";
 
 keyed! {
     pub enum Icon {
@@ -194,6 +194,16 @@ impl Agent {
         self.system.as_ref().map_or(&self.definition, |system| &system.definition)
     }
 
+    /// Plur-e's, for a system agent, then the tenant's.
+    pub fn instructions(&self) -> String {
+        let original = self.system.as_ref().map_or("", |system| &system.definition.instructions);
+        [original, &self.definition.instructions].join("\n\n").trim().to_owned()
+    }
+
+    pub fn quick_prompts(&self) -> impl Iterator<Item = &String> {
+        self.system.iter().flat_map(|system| &system.definition.quick_prompts).chain(&self.definition.quick_prompts)
+    }
+
     pub fn is_published(&self) -> bool {
         self.version > 0 || self.system.is_some()
     }
@@ -227,7 +237,6 @@ impl Agent {
             return Definition { name: name.to_owned(), ..self.definition.clone() };
         };
         let (original, overlay) = (&system.definition, &self.definition);
-        let instructions = [original.instructions.as_str(), &overlay.instructions].join("\n\n");
         // Plur-e sets only sections, so the two sets of limits fold into one.
         let mut limits = overlay.limits.clone();
         let is_kept = |section: &&String| limits.skills.bc.listed().is_none_or(|kept| kept.contains(*section));
@@ -235,9 +244,9 @@ impl Agent {
         Definition {
             name: name.to_owned(),
             parent: self.parent(),
-            instructions: instructions.trim().to_owned(),
+            instructions: self.instructions(),
             limits,
-            quick_prompts: [original.quick_prompts.as_slice(), &overlay.quick_prompts].concat(),
+            quick_prompts: self.quick_prompts().cloned().collect(),
             ..original.clone()
         }
     }

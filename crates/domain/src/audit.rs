@@ -10,6 +10,9 @@ pub const DEFAULT_RETENTION_DAYS: i32 = 400;
 /// The least is long enough that nobody can hide this month's changes by shortening it.
 pub const RETENTION_DAYS: RangeInclusive<i32> = 30..=3_650;
 pub const MASK: &str = "[masked]";
+/// How many bytes of a call's arguments, and of its result, are kept.
+pub const ARGUMENTS_LIMIT: usize = 64 * 1024;
+pub const RESULT_LIMIT: usize = 8 * 1024;
 
 /// Hides every value, at any depth, whose name suggests a credential.
 pub fn mask_secrets(value: &mut Value) {
@@ -29,7 +32,8 @@ pub fn mask_secrets(value: &mut Value) {
         Value::Array(items) => items.iter_mut().for_each(mask_secrets),
         Value::Object(fields) => {
             for (name, value) in fields {
-                let name = fold(name).replace(['_', '-', ' '], "");
+                let mut name = if name.is_ascii() { name.to_ascii_lowercase() } else { fold(name) };
+                name.retain(|letter| !matches!(letter, '_' | '-' | ' '));
                 if !value.is_null() && HINTS.iter().any(|hint| name.contains(hint)) {
                     *value = MASK.into();
                 } else {
@@ -45,6 +49,7 @@ keyed! {
     pub enum ObjectKind {
         Tenant = "tenant" => msg!("Tenant"),
         Agent = "agent" => msg!("Agent"),
+        Tool = "tool" => msg!("Tool"),
         Skill = "skill" => msg!("Skill"),
         Role = "role" => msg!("Role"),
         Person = "person" => msg!("Person"),
@@ -147,6 +152,8 @@ keyed! {
         ClientRemoved = "client.removed" => msg!("{actor} removed the registered client {object}"),
 
         // AI clients.
+        ToolCalled = "call.tool" => msg!("{actor} called {object}"),
+        ResourceRead = "call.resource" => msg!("{actor} read {object}"),
     }
 }
 

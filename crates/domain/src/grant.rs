@@ -2,7 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{AgentId, Keyed, TenantId, agent::Agent, area::Endpoint, keyed, msg, people::Person, policy::Policy};
+use crate::{
+    AgentId, Keyed, TenantId,
+    agent::Agent,
+    area::Endpoint,
+    keyed, msg,
+    people::{Person, Standing},
+    policy::Policy,
+};
 
 pub const NAME_LIMIT: usize = 100;
 /// How long a personal token may last.
@@ -53,12 +60,31 @@ keyed! {
 pub struct Selection {
     pub tenant: TenantId,
     pub agent: Option<AgentId>,
+    /// The agents that handed off to it, starting with the one where the hand-off began.
+    pub handed_off_by: Vec<AgentId>,
+    /// Made under `X-Plure-Agent: none`. That header undoes any other selection.
+    pub after_none: bool,
+}
+
+impl Selection {
+    pub fn of(tenant: TenantId, agent: Option<AgentId>) -> Self {
+        Self { tenant, agent, handed_off_by: Vec::new(), after_none: false }
+    }
 }
 
 impl Policy {
     /// Whether it is available, and `person` is in the audience of its whole chain.
     pub fn is_usable_by(&self, id: AgentId, person: &Person) -> bool {
+        self.unavailable(id).is_none() && self.admits(id, person)
+    }
+
+    /// To anyone outside its audience, administrators and reviewers aside, an agent does not exist.
+    pub fn agent_known_to(&self, person: &Person, name: &str) -> Option<&Agent> {
+        self.agent_named(name).filter(|agent| person.standing >= Standing::Reviewer || self.admits(agent.id, person))
+    }
+
+    fn admits(&self, id: AgentId, person: &Person) -> bool {
         let admits = |agent: &Agent| agent.limits().all(|(_, own)| own.audience.includes(person.id, &person.roles));
-        self.unavailable(id).is_none() && self.chain(Some(id)).is_some_and(|chain| chain.into_iter().all(admits))
+        self.chain(Some(id)).is_some_and(|chain| chain.into_iter().all(admits))
     }
 }

@@ -26,6 +26,8 @@ pub struct Policy {
     nodes: Vec<Node>,
     by_id: HashMap<AgentId, usize>,
     children: HashMap<Option<AgentId>, Vec<usize>>,
+    /// A header names an agent on every request.
+    by_name: OnceLock<HashMap<String, usize>>,
 }
 
 #[derive(Clone, Debug)]
@@ -82,8 +84,8 @@ impl Policy {
         skills.sort_by(|a, b| a.name.cmp(&b.name));
         let catalog = Arc::new(Catalog::new(&skills));
         let roles = Roles::new(&catalog, roles);
-        let (nodes, by_id, children) = Default::default();
-        Self { catalog, people, roles, skills: Arc::new(skills), nodes, by_id, children }
+        let (nodes, by_id, children, by_name) = Default::default();
+        Self { catalog, people, roles, skills: Arc::new(skills), nodes, by_id, children, by_name }
             .with_nodes(agents.into_iter().map(Node::new).collect())
     }
 
@@ -95,7 +97,8 @@ impl Policy {
         }
         let by_id = nodes.iter().enumerate().map(|(index, node)| (node.agent.id, index)).collect();
         let (catalog, people) = (self.catalog.clone(), self.people.clone());
-        Self { catalog, people, roles: self.roles.clone(), skills: self.skills.clone(), nodes, by_id, children }
+        let (roles, skills) = (self.roles.clone(), self.skills.clone());
+        Self { catalog, people, roles, skills, nodes, by_id, children, by_name: OnceLock::new() }
     }
 
     /// The nodes, less what was worked out for them under this policy.
@@ -157,8 +160,9 @@ impl Policy {
     }
 
     pub fn agent_named(&self, name: &str) -> Option<&Agent> {
-        let key = name_key(name);
-        self.agents().find(|agent| name_key(agent.name()) == key)
+        let entry = |(index, node): (usize, &Node)| (name_key(node.agent.name()), index);
+        let by_name = self.by_name.get_or_init(|| self.nodes.iter().enumerate().rev().map(entry).collect());
+        by_name.get(&name_key(name)).map(|&index| &*self.nodes[index].agent)
     }
 
     /// The direct children of `parent`, or the roots.

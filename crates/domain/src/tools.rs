@@ -11,6 +11,11 @@ use crate::{
 pub const SEND_EMAIL: &str = "plure_send_email";
 pub const HAND_OFF: &str = "plure_handoff_to_agent";
 pub const DELEGATE: &str = "plure_delegate";
+pub const SELECT_TENANT: &str = "select_tenant";
+
+/// What `/super` has beside the recovery tools. No role or layer bears on them: they are for staff.
+pub const STAFF_TOOLS: [&str; 4] =
+    ["plure_list_tenants", "plure_list_tenant_agents", "plure_disable_tenant_agent", "plure_enable_tenant_agent"];
 
 keyed! {
     pub enum ToolGroup {
@@ -125,6 +130,6 @@ fn table() -> Vec<Tool> {
     add("select_agent", Basics, Recovery, FREE, &[], msg!("Select an agent"));
     add("plure_list_agents", Basics, Recovery, FREE, &[], msg!("List the agents that can be selected"));
     add("plure_current_agent", Basics, Recovery, FREE, &[], msg!("Name the active agent"));
-    add("select_tenant", Basics, Recovery, FREE, &[], msg!("Switch tenant"));
+    add(SELECT_TENANT, Basics, Recovery, FREE, &[], msg!("Switch tenant"));
     tools
 }

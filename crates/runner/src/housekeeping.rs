@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use plure_service::{Result, Service, accounts, audit, memory, password_reset, people, sessions, trash};
+use plure_service::{Result, Service, accounts, audit, calls, memory, password_reset, people, sessions, trash};
 
 const EVERY: Duration = Duration::from_secs(60 * 60);
 
@@ -18,6 +18,7 @@ pub async fn run(service: Service) {
 pub async fn sweep(service: &Service) {
     report("trash", trash::purge_expired(service).await);
     report("sessions", sessions::purge_expired(service).await);
+    report("MCP sessions", calls::sessions::purge_expired(service).await);
     report("sign-in attempts", accounts::purge_attempts(service).await);
     report("reset links", password_reset::purge_expired(service).await);
     report("uploaded people", people::import::purge_expired(service).await);

@@ -4,11 +4,11 @@ use std::{collections::HashMap, sync::Arc};
 
 use plure_domain::{
     TenantId, UserId, msg,
-    people::{Language, Standing},
+    people::{Language, Person, Standing},
     policy::Policy,
 };
 
-use crate::{audit::Actor, policies::Revisions, store::prelude::*};
+use crate::{audit::Actor, calls::Via, policies::Revisions, store::prelude::*};
 
 /// Someone who is signed in.
 #[derive(Clone)]
@@ -37,7 +37,7 @@ pub struct Tenant {
 pub struct Membership {
     pub tenant: Tenant,
     pub standing: Standing,
-    revisions: Revisions,
+    pub(crate) revisions: Revisions,
 }
 
 /// A person at work in one tenant.
@@ -47,6 +47,7 @@ pub struct OpContext {
     pub(crate) user: UserId,
     pub(crate) user_name: String,
     membership: Membership,
+    pub(crate) via: Option<Via>,
 }
 
 /// Plur-e staff at work on the platform. It gives no standing in any tenant.
@@ -54,6 +55,28 @@ pub struct OpContext {
 pub struct StaffContext {
     pub(crate) service: Service,
     pub(crate) actor: Actor,
+}
+
+impl Membership {
+    /// From a query that joins memberships with their tenants and the platform's revision.
+    pub(crate) fn of_rows(rows: &[sea_orm::QueryResult]) -> Result<Vec<Self>> {
+        let mut memberships = Vec::new();
+        for row in rows {
+            let Some(Key(standing)) = row.try_get_by("standing")? else { continue };
+            let tenant = Tenant {
+                id: row.try_get_by("id")?,
+                slug: row.try_get_by("slug")?,
+                name: row.try_get_by("tenant_name")?,
+                is_sample: row.try_get_by("is_sample")?,
+                suspension: row.try_get_by("suspension")?,
+                two_person: row.try_get_by("two_person")?,
+            };
+            let revisions =
+                Revisions { tenant: row.try_get_by("revision")?, platform: row.try_get_by("platform_revision")? };
+            memberships.push(Self { tenant, standing, revisions });
+        }
+        Ok(memberships)
+    }
 }
 
 impl Account {
@@ -68,28 +91,13 @@ impl Account {
             WHERE u.id = $1 ORDER BY t.slug";
         let rows = db.query_all_raw(sql(db, query, [id.into()])).await?;
         let Some(first) = rows.first() else { return Ok(None) };
-        let mut memberships = Vec::new();
-        for row in &rows {
-            let Some(Key(standing)) = row.try_get_by("standing")? else { continue };
-            let tenant = Tenant {
-                id: row.try_get_by("id")?,
-                slug: row.try_get_by("slug")?,
-                name: row.try_get_by("tenant_name")?,
-                is_sample: row.try_get_by("is_sample")?,
-                suspension: row.try_get_by("suspension")?,
-                two_person: row.try_get_by("two_person")?,
-            };
-            let revisions =
-                Revisions { tenant: row.try_get_by("revision")?, platform: row.try_get_by("platform_revision")? };
-            memberships.push(Membership { tenant, standing, revisions });
-        }
         Ok(Some(Self {
             id,
             name: first.try_get_by("name")?,
             email: first.try_get_by("email")?,
             language: first.try_get_by::<Option<Key<Language>>, _>("language")?.map(|key| key.0),
             is_staff: first.try_get_by("is_staff")?,
-            memberships,
+            memberships: Membership::of_rows(&rows)?,
             service: service.clone(),
         }))
     }
@@ -107,7 +115,7 @@ impl Account {
         let membership = self.memberships.iter().find(|each| each.tenant.slug == slug).ok_or(Error::NotFound)?;
         check_not_suspended(&membership.tenant.name, membership.tenant.suspension.as_deref())?;
         let (service, user_name) = (self.service.clone(), self.name.clone());
-        Ok(OpContext { service, user: self.id, user_name, membership: membership.clone() })
+        Ok(OpContext { service, user: self.id, user_name, membership: membership.clone(), via: None })
     }
 
     pub fn as_staff(&self) -> Result<StaffContext> {
@@ -117,6 +125,17 @@ impl Account {
 }
 
 impl OpContext {
+    pub(crate) fn through(via: Via, service: &Service, person: &Person, membership: Membership) -> Result<Self> {
+        check_not_suspended(&membership.tenant.name, membership.tenant.suspension.as_deref())?;
+        Ok(Self {
+            service: service.clone(),
+            user: person.id,
+            user_name: person.name.clone(),
+            membership,
+            via: Some(via),
+        })
+    }
+
     pub fn tenant(&self) -> &Tenant {
         &self.membership.tenant
     }
@@ -139,7 +158,8 @@ impl OpContext {
 
     /// The same person and tenant, as things stand now. A context sees the policy of the moment it was made.
     pub async fn refreshed(&self) -> Result<Self> {
-        Account::load(&self.service, self.user).await?.ok_or(Error::NotFound)?.enter(&self.tenant().slug)
+        let account = Account::load(&self.service, self.user).await?.ok_or(Error::NotFound)?;
+        Ok(Self { via: self.via.clone(), ..account.enter(&self.tenant().slug)? })
     }
 
     /// The tenant's agents, roles, skills and people, for those who may read them all.

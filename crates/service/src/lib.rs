@@ -5,6 +5,7 @@
 pub mod accounts;
 pub mod agents;
 pub mod audit;
+pub mod calls;
 pub mod drafts;
 pub mod grants;
 pub mod home;
@@ -54,6 +55,7 @@ pub use store::Location;
 pub struct Service {
     db: store::Database,
     policies: Arc<policies::Cache>,
+    calls: calls::Writer,
     clock: Clock,
     has_mail_server: Arc<AtomicBool>,
 }
@@ -61,8 +63,10 @@ pub struct Service {
 impl Service {
     /// Connects, and brings the schema up to date.
     pub async fn open(location: &Location, clock: Clock) -> Result<Self> {
+        let db = store::Database::open(location).await?;
         let service = Self {
-            db: store::Database::open(location).await?,
+            calls: calls::Writer::start(db.clone()),
+            db,
             policies: Arc::default(),
             clock,
             has_mail_server: Arc::default(),
@@ -82,6 +86,11 @@ impl Service {
 
     pub fn sends_mail(&self) -> bool {
         self.has_mail_server.load(Ordering::Relaxed)
+    }
+
+    /// False from a failure to write a call's record until the audit log can be written again.
+    pub fn records_calls(&self) -> bool {
+        self.calls.is_working()
     }
 
     pub async fn ping(&self) -> Result<()> {

@@ -53,6 +53,24 @@ pub async fn latest(service: &Service, tenant: TenantId) -> Result<Arc<Policy>> 
     current(service, &snapshot, &tenant).await
 }
 
+/// The platform agents as a policy with no roles or people, so that `/super` selects as other endpoints do.
+pub async fn of_platform(service: &Service, revision: i64) -> Result<Arc<Policy>> {
+    let revisions = Revisions { tenant: 0, platform: revision };
+    if let Some(policy) = service.policies.get(TenantId::PLATFORM, revisions) {
+        return Ok(policy);
+    }
+    let agent = |row: store::platform_agent::Model| Agent {
+        version: row.revision,
+        disabled: row.disabled,
+        ..Agent::unpublished(row.id, row.definition.0)
+    };
+    let agents = store::platform_agent::Entity::find().all(&service.db.reader).await?.into_iter().map(agent);
+    let policy = Arc::new(Policy::new(agents.collect(), Vec::new(), Vec::new(), Arc::default()));
+    let cached = Cached { revisions, people_revision: 0, policy: policy.clone() };
+    service.policies.0.write().insert(TenantId::PLATFORM, cached);
+    Ok(policy)
+}
+
 /// `db` must see the tenant as it was when `tenant` was read: a snapshot, or a transaction that holds its row.
 pub async fn current(
     service: &Service,

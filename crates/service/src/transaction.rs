@@ -11,6 +11,7 @@ use sea_orm::DatabaseTransaction;
 use crate::{
     StaffContext,
     audit::{self, Actor},
+    calls::Via,
     context::{check_not_suspended, check_standing},
     policies,
     store::prelude::*,
@@ -25,6 +26,7 @@ pub(crate) struct Transaction {
     pub actor: Actor,
     /// The actor's standing under the lock. Staff and the server itself have none.
     pub standing: Option<Standing>,
+    via: Option<Via>,
     service: Service,
     policy_changed: bool,
     people_changed: bool,
@@ -41,7 +43,7 @@ impl OpContext {
         let membership = store::membership::Entity::find_by_id((tx.tenant.id, self.user)).one(&tx.db).await?;
         let Key(now) = membership.filter(|membership| membership.active).ok_or(Error::NotFound)?.standing;
         check_standing(now, standing)?;
-        tx.standing = Some(now);
+        (tx.standing, tx.via) = (Some(now), self.via.clone());
         Ok(tx)
     }
 }
@@ -71,6 +73,7 @@ impl Transaction {
             now,
             actor,
             standing: None,
+            via: None,
             service,
             policy_changed: false,
             people_changed: false,
@@ -122,8 +125,14 @@ impl Transaction {
             };
             revised.update(&self.db).await?;
         }
-        let rows = self.events.into_iter().map(|event| event.into_row(self.tenant.id, &self.actor, self.now)).collect();
-        audit::append(&self.db, self.tenant.id, rows).await?;
+        let row = |event: Event| {
+            let mut row = event.into_row(self.tenant.id, &self.actor, self.now);
+            if let Some(Via { client, agent }) = &self.via {
+                (row.client, row.agent_id) = (Some(client.clone()), row.agent_id.or(*agent));
+            }
+            row
+        };
+        audit::append(&self.db, self.tenant.id, self.events.into_iter().map(row).collect()).await?;
         Ok(self.db.commit().await?)
     }
 

@@ -1,1 +1,21 @@
 //! The tools' handlers, and the one path that every call takes.
+//!
+//! Each family of tools is a module with a `register` function, listed in [`Toolbox::new`]. Who may call a tool is
+//! not said here, but in `plure_domain::tools`, under the same name.
+
+mod agents;
+mod hand_off;
+mod offer;
+mod path;
+mod refusal;
+mod resource;
+mod staff;
+mod tool;
+mod toolbox;
+
+pub use offer::{Offered, QuickPrompt, quick_prompts};
+pub use path::Answer;
+pub use refusal::{Refusal, Reply};
+pub use resource::Resource;
+pub use tool::{Effect, NoArguments, Tool};
+pub use toolbox::{Outside, Toolbox};

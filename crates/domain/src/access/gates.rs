@@ -194,6 +194,10 @@ impl<'a> Gates<'a> {
         passed
     }
 
+    pub fn first(&self) -> Option<Denial> {
+        self.gates.first().map(|(denial, _)| *denial)
+    }
+
     pub fn first_to_stop(&self, index: usize, settle: fn(&Catalog, &mut Permissions)) -> Option<Denial> {
         let mut passed = self.catalog().masks.everything.clone();
         self.gates.iter().find_map(|(denial, allows)| {

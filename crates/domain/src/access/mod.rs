@@ -40,6 +40,14 @@ impl<'a> Access<'a> {
         Self::through(gates)
     }
 
+    /// Why `person` cannot use `agent` at all, whatever its layers say.
+    pub fn obstacle(policy: &Policy, person: &Person, agent: Option<AgentId>, pin: Option<AgentId>) -> Option<Denial> {
+        let mut gates = Gates::new(policy, &[]);
+        gates.add_availability(agent, pin);
+        gates.add_audiences(&policy.chain(agent).unwrap_or_default(), person);
+        gates.first()
+    }
+
     /// The most that anyone may do through the last agent of `chain`, which need not be stored.
     /// Disabling is left aside: it is undone without review, so it must not hide what a change gives.
     pub fn ceiling(policy: &'a Policy, chain: &[&Agent]) -> Self {

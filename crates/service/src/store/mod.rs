@@ -1,5 +1,6 @@
 //! The connection, and the entities.
 
+mod calls;
 mod columns;
 mod definitions;
 mod foundation;
@@ -10,6 +11,7 @@ mod staff;
 
 use std::{path::PathBuf, time::Duration};
 
+pub use calls::*;
 pub use columns::{Json, Key};
 pub use definitions::*;
 pub use foundation::*;

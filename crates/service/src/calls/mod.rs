@@ -1,0 +1,28 @@
+//! An AI client's call: who makes it, what it may do, what it selects, and its record in the audit log.
+//!
+//! One query resolves a request. All else is decided in memory, on the policy of the revisions that the query read.
+
+mod caller;
+mod context;
+mod decide;
+mod rate;
+mod record;
+mod resolve;
+mod selection;
+pub mod sessions;
+mod writer;
+
+pub use caller::Caller;
+pub use context::CallContext;
+pub(crate) use context::Via;
+pub use rate::RateLimit;
+pub use record::{Ending, Record};
+pub use resolve::{AgentHeader, Presented, Rejection, resolve};
+pub(crate) use writer::Writer;
+
+use crate::Error;
+
+/// A refusal in plain English: a model reads it, so it is not translated.
+fn refusal(text: impl Into<String>) -> Error {
+    Error::Forbidden(plure_domain::Message::verbatim(text))
+}

@@ -1,0 +1,74 @@
+//! What a caller is offered: tools, resources, prompts and instructions. A courtesy: each call is decided afresh.
+
+use std::sync::Arc;
+
+use plure_service::calls::Caller;
+use serde_json::{Map, Value, json};
+
+use crate::{Resource, Tool, Toolbox};
+
+pub(crate) const TENANT_ARGUMENT: &str = "tenant";
+
+pub struct Offered<'a> {
+    pub tool: &'a Tool,
+    pub input_schema: Arc<Map<String, Value>>,
+}
+
+#[derive(PartialEq)]
+pub struct QuickPrompt {
+    pub name: String,
+    pub text: String,
+}
+
+impl Toolbox {
+    pub fn tool(&self, caller: &Caller, name: &str) -> Option<&Tool> {
+        self.tools.iter().find(|tool| tool.name == name).filter(|_| caller.endpoint_has(name))
+    }
+
+    pub fn tools(&self, caller: &Caller) -> Vec<Offered<'_>> {
+        let allows = caller.offers();
+        let offered = self.tools.iter().filter(|tool| allows(tool.name) && (tool.withheld)(caller).is_none());
+        offered.map(|tool| Offered { tool, input_schema: input_schema(tool, caller) }).collect()
+    }
+
+    pub fn resources(&self, caller: &Caller) -> Vec<&Resource> {
+        let allows = caller.offers();
+        self.resources.iter().filter(|resource| allows(resource.tool)).collect()
+    }
+
+    /// The server's own, then the active agent's.
+    pub fn instructions(&self, caller: &Caller) -> String {
+        let advice = self.tools(caller).into_iter().filter_map(|offered| offered.tool.advice.map(str::to_owned));
+        advice.chain([crate::agents::briefing(caller)]).collect::<Vec<_>>().join("\n\n")
+    }
+}
+
+fn input_schema(tool: &Tool, caller: &Caller) -> Arc<Map<String, Value>> {
+    let mut schema = tool.input_schema.clone();
+    if tool.effect.is_write() && caller.tenants().len() > 1 {
+        let (schema, mut slugs) = (Arc::make_mut(&mut schema), Vec::from_iter(caller.tenants().map(|each| &each.slug)));
+        slugs.sort();
+        let description = "The tenant that this write is meant for. It must be the active one.";
+        schema["properties"][TENANT_ARGUMENT] = json!({"type": "string", "enum": slugs, "description": description});
+        if let Value::Array(required) = schema.entry("required").or_insert(json!([])) {
+            required.push(TENANT_ARGUMENT.into());
+        }
+    }
+    schema
+}
+
+/// The active agent's, each named by its first words.
+pub fn quick_prompts(caller: &Caller) -> Vec<QuickPrompt> {
+    const WORDS_IN_NAME: usize = 6;
+    let mut prompts = Vec::<QuickPrompt>::new();
+    for text in caller.usable_agent().into_iter().flat_map(|agent| agent.quick_prompts()) {
+        let folded = plure_domain::text::fold(text);
+        let words = folded.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        let mut name = words.take(WORDS_IN_NAME).collect::<Vec<_>>().join("-");
+        if name.is_empty() || prompts.iter().any(|earlier| earlier.name == name) {
+            name = format!("{name}_{}", prompts.len() + 1);
+        }
+        prompts.push(QuickPrompt { name, text: text.clone() });
+    }
+    prompts
+}

@@ -1,0 +1,116 @@
+//! The one path of a resolved call: decide, execute, record. No answer leaves before its record is durable.
+
+use std::{panic::AssertUnwindSafe, time::Instant};
+
+use futures_util::FutureExt;
+use plure_domain::audit::Action;
+use plure_service::{
+    Error,
+    calls::{Caller, Ending, Record},
+    random_token,
+};
+use serde_json::{Map, Value};
+
+use crate::{Refusal, Reply, Tool, Toolbox, offer::TENANT_ARGUMENT};
+
+const NOT_RECORDING: &str =
+    "This server cannot write its audit log just now, so it refuses every call. Try again later.";
+const NOT_RECORDED: &str = "This server could not write the call to its audit log, so the result is withheld. \
+    If the call changes something, check whether it did before repeating it.";
+
+#[derive(Debug)]
+pub enum Answer {
+    Done(Value),
+    /// What went wrong, and what to do next.
+    Refused(String),
+    /// This endpoint has no such tool or resource.
+    Unknown(String),
+}
+
+impl Toolbox {
+    /// Run it to its end even if the client leaves, or what it did may go unrecorded.
+    pub async fn call(&self, caller: &Caller, name: &str, arguments: Map<String, Value>) -> Answer {
+        let (tool, mut for_log) = (self.tool(caller, name), Value::Object(arguments.clone()));
+        // By name alone: a secret is no less one for having been sent to the wrong endpoint.
+        self.tools.iter().filter(|tool| tool.name == name).for_each(|tool| (tool.mask)(&mut for_log));
+        let work = tool.map(|tool| execute(tool, caller, arguments));
+        let work = work.ok_or("There is no such tool on this endpoint. List the tools again.");
+        self.run(caller, Action::ToolCalled, name, for_log, work).await
+    }
+
+    /// A resource's text is read on the same path as a tool is called.
+    pub async fn read(&self, caller: &Caller, uri: &str) -> Answer {
+        let work = self.resources.iter().find(|resource| resource.uri(caller) == uri);
+        let work = work.filter(|resource| caller.endpoint_has(resource.tool)).map(|resource| async {
+            caller.decide(resource.tool)?;
+            Ok((resource.reader)(caller)?.await?.into())
+        });
+        let work = work.ok_or("There is no such resource on this endpoint. List the resources again.");
+        self.run(caller, Action::ResourceRead, uri, Map::new().into(), work).await
+    }
+
+    async fn run(
+        &self,
+        caller: &Caller,
+        action: Action,
+        name: &str,
+        arguments: Value,
+        work: Result<impl Future<Output = Reply<Value>>, &str>,
+    ) -> Answer {
+        if !caller.can_record() {
+            return Answer::Refused(NOT_RECORDING.to_owned());
+        }
+        let started = Instant::now();
+        let (answer, ending) = match (self.rate.admit(caller), work) {
+            (Err(limit), _) => conclude(Err(limit.into())),
+            (Ok(()), Err(unknown)) => (Answer::Unknown(unknown.to_owned()), Ending::Refused(unknown.to_owned())),
+            (Ok(()), Ok(work)) => {
+                let panicked = |_| Err(Error::Internal(format!("{name} panicked")).into());
+                conclude(AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(panicked))
+            }
+        };
+        match caller.record(Record { action, name, arguments, ending, duration: started.elapsed() }).await {
+            Ok(()) => answer,
+            Err(_) => Answer::Refused(NOT_RECORDED.to_owned()),
+        }
+    }
+}
+
+async fn execute(tool: &Tool, caller: &Caller, mut arguments: Map<String, Value>) -> Reply<Value> {
+    caller.decide(tool.name)?;
+    if let Some(reason) = (tool.withheld)(caller) {
+        return Err(Refusal::new(reason));
+    }
+    if tool.effect.is_write() {
+        check_tenant(caller, &mut arguments)?;
+    }
+    let running = (tool.handler)(caller, &arguments.into())?;
+    running.await
+}
+
+/// Two conversations may share a grant, and one may have switched its tenant under the other.
+fn check_tenant(caller: &Caller, arguments: &mut Map<String, Value>) -> Reply<()> {
+    let Some(slug) = caller.tenant().map(|tenant| &tenant.slug) else { return Ok(()) };
+    let problem = match arguments.remove(TENANT_ARGUMENT) {
+        None if caller.tenants().len() == 1 => return Ok(()),
+        Some(named) if named == slug.as_str() => return Ok(()),
+        None => "this client works in several tenants, so each write must name its own.",
+        Some(_) => "that is not the active tenant, so nothing was done.",
+    };
+    let advice = format!("The active one is `{slug}`. Name it, or call `select_tenant` first to work in another.");
+    Err(Refusal::argument(TENANT_ARGUMENT, problem).then(&advice))
+}
+
+fn conclude(reply: Reply<Value>) -> (Answer, Ending) {
+    let failure = match reply {
+        Ok(output) => return (Answer::Done(output.clone()), Ending::Done(output)),
+        Err(Refusal::Refused(reason)) => return (Answer::Refused(reason.clone()), Ending::Refused(reason)),
+        Err(Refusal::Failed(reason)) => reason,
+        Err(Refusal::Internal(error)) => {
+            let reference = &random_token()[..12];
+            tracing::error!(reference, %error, "a call failed");
+            format!("Something went wrong on the server. Try again; if it lasts, report the reference {reference}.")
+        }
+    };
+    (Answer::Refused(failure.clone()), Ending::Failed(failure))
+}

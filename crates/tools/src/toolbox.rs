@@ -1,0 +1,43 @@
+//! The registry: every tool that has a handler, and every resource.
+
+use std::sync::Arc;
+
+use plure_connectors::smtp::Mailer;
+use plure_service::calls::RateLimit;
+
+use crate::{Resource, Tool};
+
+/// What handlers reach the outside through.
+#[derive(Clone, Default)]
+pub struct Outside {
+    pub mailer: Option<Arc<Mailer>>,
+    /// For links in answers.
+    pub public_url: String,
+}
+
+#[derive(Default)]
+pub struct Toolbox {
+    pub(crate) tools: Vec<Tool>,
+    pub(crate) resources: Vec<Resource>,
+    pub(crate) rate: RateLimit,
+}
+
+impl Toolbox {
+    /// Tools are offered in this order.
+    pub fn new(outside: &Outside, rate: RateLimit) -> Self {
+        let mut toolbox = Self { rate, ..Self::default() };
+        crate::agents::register(&mut toolbox);
+        crate::hand_off::register(&mut toolbox);
+        crate::staff::register(&mut toolbox);
+
+        toolbox
+    }
+
+    pub(crate) fn add(&mut self, tool: Tool) {
+        self.tools.push(tool);
+    }
+
+    pub(crate) fn add_resource(&mut self, resource: Resource) {
+        self.resources.push(resource);
+    }
+}
