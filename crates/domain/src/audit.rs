@@ -49,7 +49,6 @@ keyed! {
     pub enum ObjectKind {
         Tenant = "tenant" => msg!("Tenant"),
         Agent = "agent" => msg!("Agent"),
-        Tool = "tool" => msg!("Tool"),
         Skill = "skill" => msg!("Skill"),
         Role = "role" => msg!("Role"),
         Person = "person" => msg!("Person"),
