@@ -18,6 +18,7 @@ mod access;
 mod account;
 mod agents;
 mod audit;
+mod clients;
 mod drafts;
 mod explainer;
 mod home;
@@ -33,7 +34,8 @@ mod skills;
 use std::{borrow::Cow, sync::Arc};
 
 use plure_domain::{Keyed, Message, people::Language};
-pub use web::{App, ClientAddress, Scope, Screen};
+pub use plure_service::ClientAddress;
+pub use web::{App, Scope, Screen};
 
 rust_i18n::i18n!("locales");
 
@@ -59,6 +61,7 @@ pub fn screens() -> Vec<Screen> {
         explainer::screens(),
         memory::screens(),
         audit::screens(),
+        clients::screens(),
         settings::screens(),
         search::screens(),
         platform::screens(),

@@ -43,6 +43,8 @@ pub fn of_tenant(cx: &OpContext, waiting: Waiting) -> Vec<Group> {
         (Reviewer, Entry::new(msg!("Scopes"), lu::LuGrid3x3, at.scopes())),
         (Reviewer, Entry::new(msg!("Access explainer"), lu::LuScanSearch, at.explainer())),
         (Member, Entry::new(msg!("Memory"), lu::LuBrain, at.memory())),
+        (Member, Entry::new(msg!("Connect"), lu::LuPlug, at.connect())),
+        (Member, Entry::new(msg!("Connected clients"), lu::LuCable, at.clients())),
         (Administrator, Entry::new(msg!("Audit log"), lu::LuScrollText, at.audit())),
         (Reviewer, Entry::new(msg!("Settings"), lu::LuSettings, at.settings())),
     ];

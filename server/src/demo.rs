@@ -3,6 +3,7 @@
 use std::{fs, io::Write, path::Path};
 
 use anyhow::{Context, Result, ensure};
+use ipnet::IpNet;
 use plure_practice::{Demo, Size};
 use plure_service::{Clock, accounts};
 
@@ -12,6 +13,7 @@ pub async fn run(mut settings: Settings, size: Size) -> Result<()> {
     ensure!(settings.addr.ip().is_loopback(), "the demo listens on loopback only, such as PLURE_ADDR=127.0.0.1:3000");
     // Apart from `serve`'s default, so that a real installation never starts with sample accounts in it.
     settings.data_dir.get_or_insert_with(|| if size == Size::Large { "data/demo-large" } else { "data/demo" }.into());
+    settings.allow_private_networks.extend(["127.0.0.0/8".parse::<IpNet>()?, "::1/128".parse()?]);
     let listener = serve::listen(&mut settings).await?;
 
     let (clock, file) = (Clock::default(), settings.data_dir().join("demo.json"));

@@ -14,6 +14,7 @@ use axum::{
 };
 use ipnet::IpNet;
 use plure_app::{App, ClientAddress};
+use plure_gateway::oauth::AuthorizationServer;
 use plure_service::{Service, sessions};
 use tower_http::{
     CompressionLevel, catch_panic::CatchPanicLayer, compression::CompressionLayer, csrf::CsrfLayer,
@@ -57,6 +58,13 @@ async fn ready(State(service): State<Service>) -> (StatusCode, &'static str) {
         Ok(()) => (StatusCode::OK, "ok\n"),
         Err(_) => (StatusCode::SERVICE_UNAVAILABLE, "the database does not answer\n"),
     }
+}
+
+/// OAuth's routes for machines, which take no cookie.
+pub fn oauth_router(server: AuthorizationServer, trusted_proxies: &[IpNet]) -> Router {
+    (server.router().layer(map_request_with_state(Arc::from(trusted_proxies), note_client_address)))
+        .layer(CatchPanicLayer::new())
+        .layer(set_header(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
 }
 
 async fn note_client_address(

@@ -4,9 +4,13 @@ use std::{net::SocketAddr, time::Duration};
 
 use anyhow::{Context, Result};
 use axum::serve::ListenerExt;
-use plure_connectors::smtp::Mailer;
+use plure_connectors::{
+    http::{Client, Networks},
+    smtp::Mailer,
+};
+use plure_gateway::oauth::AuthorizationServer;
 use plure_runner::{Worker, housekeeping};
-use plure_service::{Clock, Service, accounts};
+use plure_service::{Clock, Service, accounts, oauth::Throttle};
 use tokio::{net::TcpListener, task::JoinSet};
 
 use crate::{http, settings::Settings};
@@ -54,6 +58,13 @@ pub(crate) async fn until_stopped(
         let (translate, path_of) = (plure_app::translate, plure_app::paths::of_link);
         background.spawn(Worker { service, mailer, public_url, translate, path_of }.run());
     }
+    let authorization = AuthorizationServer {
+        service: service.clone(),
+        issuer: settings.public_url(),
+        http: Client::new(Networks::public_and(&settings.allow_private_networks)),
+        throttle: Throttle::per_hour(settings.registrations_per_hour),
+    };
+    let router = router.merge(http::oauth_router(authorization, &settings.trusted_proxies));
     background.spawn(housekeeping::run(service.clone()));
     println!("{greeting}");
 

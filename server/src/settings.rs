@@ -28,6 +28,12 @@ pub struct Settings {
     /// The sender of mail [default: no-reply at the public address's host]
     #[arg(long, env = "PLURE_MAIL_FROM", global = true)]
     pub mail_from: Option<String>,
+    /// The private ranges that tenants and clients may have the server call, such as 10.20.0.0/16
+    #[arg(long, env = "PLURE_ALLOW_PRIVATE_NETWORKS", value_delimiter = ',', global = true)]
+    pub allow_private_networks: Vec<IpNet>,
+    /// How many OAuth clients one address may register in an hour; 0 lifts the limit
+    #[arg(long, env = "PLURE_REGISTRATIONS_PER_HOUR", default_value_t = 300, global = true)]
+    pub registrations_per_hour: u32,
     /// The proxies whose X-Forwarded-For counts, such as 10.0.0.0/8,127.0.0.1/32
     #[arg(long, env = "PLURE_TRUSTED_PROXIES", value_delimiter = ',', global = true)]
     pub trusted_proxies: Vec<IpNet>,

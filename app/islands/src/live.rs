@@ -11,6 +11,9 @@ use web_sys::{DomParser, Element, FormData, HtmlElement, KeyboardEvent, Supporte
 use crate::{REFRESH, dom};
 
 const TYPING_PAUSE: Duration = Duration::from_millis(150);
+const POLL_PAUSE: Duration = Duration::from_secs(2);
+/// Half an hour's worth, so that a forgotten tab falls silent.
+const POLLS: u32 = 900;
 
 thread_local! {
     /// Counts changes. An answer to an earlier one is dropped, or it would undo what was ticked since.
@@ -44,6 +47,23 @@ pub fn watch() {
             refresh_after(Duration::ZERO, form);
         }
     }
+    if !dom::all("[data-polls]").is_empty() {
+        poll(POLLS);
+    }
+}
+
+/// For a page that waits for something to happen elsewhere. It asks only while it is in view.
+fn poll(left: u32) {
+    let ask = async move {
+        if document().hidden() {
+            return poll(left);
+        }
+        if let Some(page) = dom::fetch(&window().location().href().unwrap_or_default(), None).await {
+            replace_live_parts(&page);
+        }
+        left.checked_sub(1).into_iter().for_each(poll);
+    };
+    set_timeout(move || wasm_bindgen_futures::spawn_local(ask), POLL_PAUSE);
 }
 
 fn take_turn() -> u32 {

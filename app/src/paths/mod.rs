@@ -1,6 +1,7 @@
 //! Every link is built here.
 
 mod access;
+mod clients;
 mod people;
 mod platform;
 mod records;
@@ -12,7 +13,7 @@ use plure_domain::{
 };
 use plure_service::mail::Link;
 
-pub use self::{people::*, platform::*, records::*};
+pub use self::{clients::*, people::*, platform::*, records::*};
 
 pub const START: &str = "/";
 pub const LOGIN: &str = "/login";

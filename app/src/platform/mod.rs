@@ -44,6 +44,7 @@ pub fn sitemap() -> Vec<Group> {
         Entry::new(msg!("Tenants"), lu::LuBuilding2, paths::PLATFORM),
         Entry::new(msg!("System agents"), lu::LuNetwork, paths::SYSTEM_AGENTS),
         Entry::new(msg!("Platform agents"), lu::LuBot, paths::PLATFORM_AGENTS),
+        Entry::new(msg!("Connected clients"), lu::LuCable, paths::STAFF_CLIENTS),
         Entry::new(msg!("Switches"), lu::LuToggleRight, paths::SWITCHES),
     ];
     vec![Group { title: None, entries }]

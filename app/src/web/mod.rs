@@ -9,4 +9,4 @@ mod visit;
 pub use fields::Fields;
 pub use reply::{Done, Reply};
 pub use screen::{Scope, Screen};
-pub use visit::{App, ClientAddress, Visit, visit};
+pub use visit::{App, Visit, visit};

@@ -20,7 +20,7 @@ use hydration_context::SsrSharedContext;
 use jiff::tz::TimeZone;
 use leptos::prelude::{LeptosOptions, Owner, provide_context, use_context};
 use plure_domain::{Keyed, Message, Problems, msg, people::Language};
-use plure_service::{Account, Error, Paging, Result, Service, sessions};
+use plure_service::{Account, ClientAddress, Error, Paging, Result, Service, sessions};
 use tower_sessions::Session;
 
 use super::{Fields, Reply};
@@ -37,10 +37,6 @@ pub struct App {
     /// Without a slash at its end.
     pub public_url: String,
 }
-
-/// Where a request comes from. The server works it out, and adds it to the request's extensions.
-#[derive(Clone, Copy)]
-pub struct ClientAddress(pub IpAddr);
 
 #[derive(Clone)]
 pub struct Visit {

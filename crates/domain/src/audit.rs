@@ -147,6 +147,9 @@ keyed! {
         ClientAuthorized = "client.authorized" => msg!("{actor} authorized the client {object}"),
         TokenCreated = "client.token_created" => msg!("{actor} made the personal token {object}"),
         GrantRevoked = "client.revoked" => msg!("{actor} revoked the access of {object}"),
+        GrantRevokedForReuse = "client.revoked_for_reuse"
+            => msg!("{actor} revoked the access of {object}, because a spent code or token was used again"),
+        GrantGivenUp = "client.given_up" => msg!("{actor} revoked the access of {object}, at that client's request"),
         ClientRegistered = "client.registered" => msg!("{actor} registered the client {object}"),
         ClientRemoved = "client.removed" => msg!("{actor} removed the registered client {object}"),
 

@@ -47,11 +47,11 @@ impl From<Endpoint> for Resource {
 }
 
 keyed! {
-    /// How a client became known.
+    /// How a client became known. The label says how far its name can be trusted, with `{host}` to be filled in.
     pub enum Registration {
-        Dynamic = "dynamic" => msg!("Registered itself"),
-        Document = "document" => msg!("Described at its own address"),
-        Manual = "manual" => msg!("Registered by an administrator"),
+        Dynamic = "dynamic" => msg!("It chose its own name, which nobody has checked."),
+        Document = "document" => msg!("Its name comes from {host}."),
+        Manual = "manual" => msg!("An administrator registered it."),
     }
 }
 

@@ -4,6 +4,7 @@ mod contoso;
 mod fabrikam;
 mod large;
 mod sketch;
+mod tokens;
 mod workshop;
 
 use std::collections::BTreeMap;
@@ -35,6 +36,8 @@ pub struct Demo {
     pub other_tenant: String,
     /// `admin`, `second_admin` (author of the waiting proposals), `reviewer`, `member`, `staff` and `other_admin`.
     pub accounts: BTreeMap<String, Login>,
+    /// The member's `bc`, `crm`, `mcp` and `bc_pinned_wms`, and the other administrator's `other_bc`.
+    pub tokens: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -56,7 +59,7 @@ impl Demo {
 /// Fills an empty installation. `clock` must be the service's: it is set back meanwhile, to give the data a past.
 pub async fn fill(service: &Service, clock: &Clock, size: Size) -> Result<Demo> {
     let (tenant, other_tenant) = (contoso::COMPANY.slug.to_owned(), fabrikam::COMPANY.slug.to_owned());
-    let mut demo = Demo { tenant, other_tenant, accounts: BTreeMap::new() };
+    let mut demo = Demo { tenant, other_tenant, accounts: BTreeMap::new(), tokens: BTreeMap::new() };
     let staff = SamplePerson { name: "Sam Rivera".into(), email: "staff@plur-e.example".into(), ..Default::default() };
     sample::create_staff(service, demo.let_in("staff", staff)).await?;
 
@@ -75,6 +78,7 @@ pub async fn fill(service: &Service, clock: &Clock, size: Size) -> Result<Demo> 
     if size == Size::Large {
         large::add_tenants(service).await?;
     }
+    tokens::add(service, &mut demo).await?;
     Ok(demo)
 }
 

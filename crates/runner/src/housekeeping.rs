@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use plure_service::{Result, Service, accounts, audit, calls, memory, password_reset, people, sessions, trash};
+use plure_service::{Result, Service, accounts, audit, calls, grants, memory, password_reset, people, sessions, trash};
 
 const EVERY: Duration = Duration::from_secs(60 * 60);
 
@@ -20,6 +20,7 @@ pub async fn sweep(service: &Service) {
     report("sessions", sessions::purge_expired(service).await);
     report("MCP sessions", calls::sessions::purge_expired(service).await);
     report("sign-in attempts", accounts::purge_attempts(service).await);
+    report("grants", grants::purge_expired(service).await);
     report("reset links", password_reset::purge_expired(service).await);
     report("uploaded people", people::import::purge_expired(service).await);
     report("memory history", memory::purge_expired(service).await);

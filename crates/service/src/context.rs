@@ -10,6 +10,10 @@ use plure_domain::{
 
 use crate::{audit::Actor, calls::Via, policies::Revisions, store::prelude::*};
 
+/// Where a request comes from. The server works it out, and adds it to the request's extensions.
+#[derive(Clone, Copy)]
+pub struct ClientAddress(pub std::net::IpAddr);
+
 /// Someone who is signed in.
 #[derive(Clone)]
 pub struct Account {
@@ -104,6 +108,11 @@ impl Account {
 
     pub fn memberships(&self) -> &[Membership] {
         &self.memberships
+    }
+
+    /// Those of their tenants that are not suspended.
+    pub fn open_tenants(&self) -> impl Iterator<Item = &Tenant> {
+        self.memberships.iter().map(|membership| &membership.tenant).filter(|tenant| tenant.suspension.is_none())
     }
 
     pub fn is_staff(&self) -> bool {

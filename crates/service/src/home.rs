@@ -94,10 +94,11 @@ async fn to_review(cx: &OpContext) -> Result<Paged<Summary>> {
     Ok(Paged { items, paging: Paging::first(DRAFTS_SHOWN), total })
 }
 
-/// Work on drafts and on memory is left out for administrators, since it would drown the rest.
+/// Work on drafts, memory and clients is left out for administrators, since it would drown the rest.
 async fn changes(cx: &OpContext) -> Result<Vec<audit::Row>> {
-    let is_news =
-        |action: &Action| *action == Action::Published || !["draft", "memory", "audit"].contains(&action.group());
+    let is_news = |action: &Action| {
+        *action == Action::Published || !["draft", "memory", "audit", "client"].contains(&action.group())
+    };
     let mut filter = audit::Filter { outcome: Some(Outcome::Done), ..Default::default() };
     match cx.standing() {
         Standing::Administrator => filter.actions = Action::ALL.iter().copied().filter(is_news).collect(),

@@ -13,6 +13,7 @@ pub mod invitations;
 pub mod jobs;
 pub mod mail;
 pub mod memory;
+pub mod oauth;
 pub mod password_reset;
 pub mod people;
 pub mod platform;
@@ -44,7 +45,7 @@ use std::sync::{
 
 pub use approval::Approval;
 pub use clock::{Clock, DAY, HOUR, MINUTE, Millis};
-pub use context::{Account, Membership, OpContext, StaffContext, Tenant};
+pub use context::{Account, ClientAddress, Membership, OpContext, StaffContext, Tenant};
 pub use error::{Error, Result};
 pub use paging::{Paged, Paging};
 pub use secrets::random_token;

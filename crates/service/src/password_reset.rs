@@ -3,15 +3,17 @@
 use std::net::IpAddr;
 
 use plure_domain::{Problems, UserId, audit::Action, msg, people::Language};
+use sea_orm::TransactionTrait;
 use secrecy::SecretString;
 
 use crate::{
     Account, MINUTE, accounts,
     audit::Actor,
+    grants::Revocation,
     jobs::{self, Task},
     profile,
     secrets::{digest, hash_password, random_token},
-    store::{password_reset, prelude::*, user},
+    store::{grant, password_reset, prelude::*, user},
 };
 
 pub const VALID_MINUTES: i64 = 60;
@@ -63,7 +65,7 @@ pub async fn email_of(service: &Service, token: &str) -> Result<String> {
     Ok(user::Entity::find_by_id(id).one(&service.db.reader).await?.ok_or(Error::NotFound)?.email)
 }
 
-/// Works once, and signs every browser out.
+/// Works once, and signs every browser and AI client out.
 pub async fn complete(service: &Service, token: &str, password: &SecretString) -> Result<Account> {
     let id = owner_of(&service.db.reader, service.now(), token).await?;
     profile::check_new_password(password)?;
@@ -72,7 +74,11 @@ pub async fn complete(service: &Service, token: &str, password: &SecretString) -
     let user = profile::lock_user(&db, id).await?;
     owner_of(&db, service.now(), token).await?;
     profile::store_password(&db, id, hash, None).await?;
-    profile::commit_on_platform(service, db, Action::PasswordReset, &profile::owner(&user), &user).await?;
+    let owner = profile::owner(&user);
+    // In a savepoint and first, since the platform's chain is locked before any tenant's.
+    profile::commit_on_platform(service, db.begin().await?, Action::PasswordReset, &owner, &user).await?;
+    Revocation::by(owner, service.now()).apply(&db, Condition::all().add(grant::Column::UserId.eq(id))).await?;
+    db.commit().await?;
     Account::load(service, id).await?.ok_or(Error::NotFound)
 }
 

@@ -13,7 +13,7 @@ use serde_json::json;
 
 use super::{IDS_PER_STATEMENT, check_roles, deactivated, find, terms};
 use crate::{
-    invitations,
+    grants, invitations,
     store::{invitation, membership, prelude::*},
 };
 
@@ -171,6 +171,9 @@ pub(super) async fn apply(tx: &mut Transaction, policy: &Policy, mut changes: Ve
     for former in former.chunks(IDS_PER_STATEMENT) {
         let by_them = invitation::Column::InvitedBy.is_in(former.iter().map(|change| change.person.id));
         invitations::revoke_where(tx, policy, Condition::all().add(by_them)).await?;
+    }
+    if changes.iter().any(|change| change.loses(Standing::Member)) {
+        grants::revoke_of_deactivated(tx).await?;
     }
     Ok(changes.len())
 }

@@ -1,18 +1,22 @@
 //! The service's tests, as one binary. They run on SQLite, or on the PostgreSQL in `PLURE_TEST_POSTGRES_URL`.
 
 mod checks;
+mod oauth_client;
 mod support;
 
 mod accounts;
 mod agent_editing;
 mod agent_tree;
 mod audit;
+mod grants;
 mod home;
 mod invitations;
 mod isolation;
 mod jobs;
 mod memory;
 mod memory_files;
+mod oauth_consent;
+mod oauth_tokens;
 mod people;
 mod people_import;
 mod platform_clones;
