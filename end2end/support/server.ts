@@ -7,6 +7,7 @@ import { freeAddress, Program } from "./process.ts";
 
 const target = resolve(import.meta.dirname, "../..", process.env.CARGO_TARGET_DIR ?? "target");
 const binary = process.env.PLURE_BIN ?? join(target, "debug/plure");
+const TRUSTED_CERTIFICATES = "trusted.pem";
 
 export type Command = "demo" | "serve";
 export type Who = "admin" | "second_admin" | "reviewer" | "member" | "staff" | "other_admin";
@@ -25,8 +26,14 @@ export class Server {
     const address = await freeAddress();
     const url = `http://${address}`;
     // Nothing is inherited, so that a developer's own settings cannot point a test at real data.
-    const env = { PLURE_ADDR: address, PLURE_DATA_DIR: folder, PLURE_SMTP_URL: smtpUrl, NO_COLOR: "1" };
+    const settings = { PLURE_ADDR: address, PLURE_DATA_DIR: folder, PLURE_SMTP_URL: smtpUrl };
+    const env = { ...settings, SSL_CERT_FILE: join(folder, TRUSTED_CERTIFICATES), NO_COLOR: "1" };
     return new Server(url, folder, env, await Program.start(binary, [command], env, `${url}/readyz`));
+  }
+
+  /** The file of the only certificates that it trusts. It is read at the first outbound request. */
+  get trustedCertificates(): string {
+    return join(this.folder, TRUSTED_CERTIFICATES);
   }
 
   get output(): string {

@@ -76,7 +76,10 @@ for (const [version, registration] of [
     expect(client.getNegotiatedProtocolVersion()).toBe(version);
     const current = async () => JSON.stringify(await client.callTool({ name: "plure_current_agent" }));
     expect(await current()).toContain("WMS");
-    expect(await client.callTool({ name: "select_agent", arguments: { name: "Sales" } })).toHaveProperty("isError", true);
+    expect(await client.callTool({ name: "select_agent", arguments: { name: "Sales" } })).toHaveProperty(
+      "isError",
+      true,
+    );
 
     const before = app.saved as StoredOAuthTokens;
     app.saved = { ...before, access_token: "expired" };
