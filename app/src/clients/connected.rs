@@ -85,7 +85,7 @@ fn list(found: &Paged<Grant>, cx: Option<&OpContext>) -> Html {
     let columns = [
         Column::new(t!("Client")),
         if is(Standing::Administrator) { Column::new(t!("Person")) } else { Column::optional(t!("Person")) },
-        Column::optional(t!("Endpoint")),
+        Column::new(t!("Endpoint")),
         Column::optional(t!("AI agent")),
         Column::optional(t!("Authorized")),
         Column::optional(t!("Last used")),

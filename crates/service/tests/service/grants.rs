@@ -166,8 +166,9 @@ async fn deactivation_revokes_someones_grants_in_that_tenant_for_good() {
     let world = World::new().await;
     join_other_tenant(&world).await;
     let account = sample::account_of(&world.admin.cx().await, world.member.id()).await.unwrap();
-    let elsewhere = grants::create_token(&account.enter("fabrikam").unwrap(), NewToken::new("There", Endpoint::Bc));
-    let (elsewhere, bystander) = (elsewhere.await.unwrap(), token(&world.reviewer, "Report").await);
+    let there = account.enter("fabrikam").unwrap();
+    let elsewhere = grants::create_token(&there, NewToken::new("There", Endpoint::Bc)).await.unwrap();
+    let bystander = token(&world.reviewer, "Report").await;
     let client = Client::public(&world.installation.service).await;
     let (issued, code, script) =
         (client.connect(&world.member).await, client.code(&world.member).await, token(&world.member, "Script").await);
