@@ -27,7 +27,7 @@ pub fn tables() -> Vec<NewTable> {
         table("drafts", [
             uuid("id"), uuid("tenant_id"), text("kind"), uuid("subject_id"), text("name"), uuid("author_id"),
             text("state"), integer("revision"), integer("base_version"), text("content"),
-            big_integer("updated_at"), big_integer_null("submitted_at"), uuid_null("decided_by"),
+            big_integer("updated_at"), big_integer_null("submitted_at"), uuid_null("decided_by"), text_null("client"),
         ]).key(&["id"]).index(&["tenant_id", "state", "kind"]).index(&["tenant_id", "subject_id"])
             .index(&["tenant_id", "updated_at"]).within("tenant_id", "tenants"),
 

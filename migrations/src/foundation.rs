@@ -16,7 +16,7 @@ pub fn tables() -> Vec<NewTable> {
             uuid("id"), text("slug"), text("name"), boolean("is_sample"), big_integer("created_at"),
             text_null("suspension"), big_integer("revision"), big_integer("people_revision"),
             text("email_domains"), boolean("two_person"), uuid_null("two_person_off_asked_by"),
-            integer("retention_days"),
+            integer("retention_days"), big_integer("memory_revision"),
         ]).key(&["id"]).unique(&["slug"]),
 
         table("users", [

@@ -1,4 +1,4 @@
-//! Memory, and the index behind the audit log's filters.
+//! Memory, the count of agents' email, and the index behind the audit log's filters.
 
 use sea_orm_migration::schema::*;
 
@@ -19,6 +19,9 @@ pub fn tables() -> Vec<NewTable> {
             uuid("entry_id"), integer("revision"), text("entry"), text("source"), big_integer("replaced_at"),
             text("replaced_by"),
         ]).key(&["entry_id", "revision"]).within("entry_id", "memory_entries"),
+
+        table("agent_emails", [uuid("id"), uuid("tenant_id"), big_integer("at")])
+            .key(&["id"]).index(&["tenant_id", "at"]).within("tenant_id", "tenants"),
 
         table("audit_index", [uuid("tenant_id"), text("facet"), text("value"), big_integer("block"), blob("members")])
             .key(&["tenant_id", "facet", "value", "block"]),

@@ -84,7 +84,7 @@ fn swatches<T: Keyed>(form: &Form, name: &'static str, legend: String, chosen: T
 fn kept_limits(editor: &Editor) -> Option<Html> {
     let entry = |(index, kept): (usize, &KeptLimits)| {
         let label = t!("Drop the limits kept from {name}", name = &kept.from);
-        editor.form.tick("drop_kept", index, label, false).hint(limits_in_words(Some(editor.policy), &kept.limits))
+        editor.form.tick("drop_kept", index, label, false).hint(limits_in_words(editor.policy, &kept.limits))
     };
     (!editor.opened.kept.is_empty()).then(|| {
         let text =
@@ -99,7 +99,7 @@ fn overlay(editor: &Editor, system: &SystemAgent) -> Html {
     let rows = [
         (t!("Description"), original.description.clone()),
         (t!("Instructions"), original.instructions.clone()),
-        (t!("Limits"), limits_in_words(Some(editor.policy), &original.limits)),
+        (t!("Limits"), limits_in_words(editor.policy, &original.limits)),
         (t!("Quick prompts"), original.quick_prompts.join("\n")),
     ];
     let rows = rows.into_iter().filter(|(_, text)| !text.is_empty());

@@ -11,7 +11,7 @@ use super::{
 use crate::prelude::*;
 
 /// With no `before`, all of `after` is shown as it stands.
-pub fn between(policy: Option<&Policy>, before: Option<&Content>, after: &Content) -> Html {
+pub fn between(policy: &Policy, before: Option<&Content>, after: &Content) -> Html {
     let facts = facts::of(policy, after);
     let hidden =
         facts.iter().flat_map(|fact| fact.value.texts()).flat_map(str::chars).filter(|c| is_hidden(*c)).count();

@@ -66,8 +66,8 @@ fn text(field: &'static str, label: String, text: &str) -> Fact {
     fact(field, label, Value::Text(text.to_owned()))
 }
 
-/// The same facts in the same order for any two contents of one kind. Without a policy, ids cannot be named.
-pub fn of(policy: Option<&Policy>, content: &Content) -> Vec<Fact> {
+/// The same facts in the same order for any two contents of one kind.
+pub fn of(policy: &Policy, content: &Content) -> Vec<Fact> {
     match content {
         Content::Agent(agent) => of_agent(policy, agent),
         Content::Skill(skill) => of_skill(skill),
@@ -88,10 +88,10 @@ fn of_skill(skill: &SkillDefinition) -> Vec<Fact> {
     ]
 }
 
-fn of_agent(policy: Option<&Policy>, agent: &Definition) -> Vec<Fact> {
+fn of_agent(policy: &Policy, agent: &Definition) -> Vec<Fact> {
     let parent = match &agent.parent {
         None => Value::one(t!("None (a root agent)")),
-        Some(id) => Value::of_items([id], |id| named(policy, |policy| Some(policy.agent(*id)?.name().to_owned()))),
+        Some(id) => Value::of_items([id], |id| Some(policy.agent(*id)?.name().to_owned())),
     };
     let kept = agent.kept.iter().map(|kept| format!("{}: {}", kept.from, limits_in_words(policy, &kept.limits)));
     let general = [
@@ -111,23 +111,17 @@ fn of_agent(policy: Option<&Policy>, agent: &Definition) -> Vec<Fact> {
     general.into_iter().chain(of_limits(policy, &agent.limits)).chain(rest).collect()
 }
 
-fn named(policy: Option<&Policy>, name: impl FnOnce(&Policy) -> Option<String>) -> Option<String> {
-    policy.map_or_else(|| Some(t!("Shown to reviewers")), name)
-}
-
-fn of_limits(policy: Option<&Policy>, limits: &Limits) -> Vec<Fact> {
-    let role = |id: &RoleId| named(policy, |policy| Some(policy.role(*id)?.name().to_owned()));
+fn of_limits(policy: &Policy, limits: &Limits) -> Vec<Fact> {
+    let role = |id: &RoleId| Some(policy.role(*id)?.name().to_owned());
     let skills = Endpoint::ALL.iter().map(|&endpoint| {
-        let name = |item: &String| named(policy, |policy| Some(say(&skill_label(policy, endpoint, item)?)));
+        let name = |item: &String| Some(say(&skill_label(policy, endpoint, item)?));
         let label = t!("Skills: {endpoint}", endpoint = endpoint.label());
         fact("skills", label, Value::of_layer(limits.skills.on(endpoint), name))
     });
     let audience = match &limits.audience {
         Audience::Everyone => Value::one(t!("Everyone")),
         Audience::Roles(roles) => Value::of_items(roles, role),
-        Audience::People(people) => {
-            Value::of_items(people, |id| named(policy, |policy| Some(policy.people.get(*id)?.name.clone())))
-        }
+        Audience::People(people) => Value::of_items(people, |id| Some(policy.people.get(*id)?.name.clone())),
     };
     let rest = [
         fact("tools", t!("Tools"), Value::of_layer(&limits.tools, |name| Some(name.clone()))),
@@ -138,7 +132,7 @@ fn of_limits(policy: Option<&Policy>, limits: &Limits) -> Vec<Fact> {
 }
 
 /// Only what narrows, on one line.
-pub fn limits_in_words(policy: Option<&Policy>, limits: &Limits) -> String {
+pub fn limits_in_words(policy: &Policy, limits: &Limits) -> String {
     let pairs = of_limits(policy, limits).into_iter().zip(of_limits(policy, &Limits::default()));
     let narrowing = pairs.filter(|(own, default)| own != default);
     narrowing.map(|(own, _)| format!("{} ({})", own.label, own.value.texts().join(", "))).collect::<Vec<_>>().join("; ")

@@ -56,12 +56,13 @@ fn row(cx: &OpContext, draft: &Summary) -> [Html; 5] {
         0 => t!("First version"),
         version => t!("Change to version {version}", version = version),
     };
+    let client = draft.client.as_ref().map(|client| html! { <small>{t!("through {client}", client = client)}</small> });
     let is_mine_to_decide =
         draft.state == DraftState::InReview && draft.author != cx.user() && cx.is(Standing::Reviewer);
     [
         html! { <a class="name" href=path.clone()>{draft.name.as_str()}</a><small>{what}</small> },
         state_badge(draft.state),
-        draft.author_name.as_str().html(),
+        html! { {draft.author_name.as_str()}{client} },
         when(draft.updated_at),
         each(is_mine_to_decide.then(|| link_button(t!("Review"), path).small())),
     ]

@@ -4,7 +4,7 @@ use plure_domain::{
     draft::{DraftState, Subject, SubjectKind},
     policy::Policy,
 };
-use plure_service::drafts::{self, Review};
+use plure_service::drafts::{self, Review, Summary};
 
 use super::{changes, conversation, decision, state_badge, update};
 use crate::{access, prelude::*};
@@ -20,14 +20,15 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
                 html! { {not_in_use_note(policy, draft.subject)}{access::diff(&form, policy, diff)} },
             )
         });
-        let text = changes::between(policy, review.base.as_ref(), &review.content);
+        let text = changes::between(&review.named, review.base.as_ref(), &review.content);
         let text = card(if review.base.is_some() { t!("What changes") } else { t!("What it says") }, text);
         let decided = html! { {access}{text}{decision::card(&cx, &form, &review)} };
         let (actions, dialogs) = decision::authors_steps(&cx, &review);
         let body = html! {
             {about(policy, &review)}
+            {provenance(&cx, draft)}
             {warnings(&review)}
-            {update::card(&cx, policy, &review)}
+            {update::card(&cx, &review)}
             {form.wrap(decided)}
             {conversation::card(&review)}
             {dialogs}
@@ -61,6 +62,17 @@ fn about(policy: Option<&Policy>, review: &Review) -> Html {
         (version.0, version.1.html()),
         (t!("Last change"), when(draft.updated_at)),
     ])
+}
+
+fn provenance(cx: &OpContext, draft: &Summary) -> Option<Html> {
+    let client = draft.client.as_ref()?;
+    let advice = match (draft.author == cx.user(), draft.state) {
+        (true, state) if state.is_editable() => Some(t!("To change it, ask that client to revise the proposal.")),
+        (false, DraftState::InReview) => Some(t!("A model may have written it, so read the text with care.")),
+        _ => None,
+    };
+    let origin = t!("Proposed through the AI client “{client}”.", client = client);
+    Some(banner(Tone::Info, html! { <strong>{origin}</strong>" "{advice} }))
 }
 
 fn warnings(review: &Review) -> Html {

@@ -9,7 +9,7 @@ use plure_service::drafts::{self, Review};
 use super::{changes, facts};
 use crate::prelude::*;
 
-pub fn card(cx: &OpContext, policy: Option<&Policy>, review: &Review) -> Option<Html> {
+pub fn card(cx: &OpContext, review: &Review) -> Option<Html> {
     let (version, theirs) = review.newer.as_ref()?;
     if review.summary.author != cx.user() {
         return Some(banner(Tone::Warning, each(review.obstacles.0.iter().map(|problem| say(&problem.message)))));
@@ -28,13 +28,13 @@ pub fn card(cx: &OpContext, policy: Option<&Policy>, review: &Review) -> Option<
     let body = html! {
         {banner(Tone::Warning, text)}
         {form.hidden("version", version)}
-        {each(conflicts.iter().map(|field| conflict(&form, policy, review, theirs, field)))}
+        {each(conflicts.iter().map(|field| conflict(&form, &review.named, review, theirs, field)))}
         <div class="actions">{button(t!("Bring up to date")).primary()}</div>
     };
     Some(crate::ui::card(t!("This draft is out of date"), form.wrap(body)))
 }
 
-fn conflict(form: &Form, policy: Option<&Policy>, review: &Review, theirs: &Content, field: &str) -> Html {
+fn conflict(form: &Form, policy: &Policy, review: &Review, theirs: &Content, field: &str) -> Html {
     let of = |content| facts::of(policy, content).into_iter().filter(|fact| fact.field == field).collect::<Vec<_>>();
     let side = |title: String, content| {
         let (base, own) = (of(review.base.as_ref().unwrap_or(content)), of(content));

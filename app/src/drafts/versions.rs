@@ -44,7 +44,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
                 Column::optional(t!("Published on")),
                 Column::actions(),
             ];
-            let difference = each(after.map(|after| changes::between(Some(&policy), before.as_ref(), &after)));
+            let difference = each(after.map(|after| changes::between(&policy, before.as_ref(), &after)));
             html! {
                 {form.wrap(table(t!("Versions"), columns, rows))}
                 {pager(&history)}

@@ -5,7 +5,7 @@ use std::time::Duration;
 use lettre::{
     AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor,
     message::{
-        Mailbox,
+        Mailbox, MessageBuilder,
         header::{ContentType, HeaderName, HeaderValue},
     },
 };
@@ -22,10 +22,14 @@ pub struct Mailer {
     from: Mailbox,
 }
 
+#[derive(Default)]
 pub struct Mail {
     /// The same for every attempt, so that a mailbox can drop a repeat.
     pub id: String,
-    pub to: String,
+    pub to: Vec<String>,
+    pub cc: Vec<String>,
+    /// In the envelope, and in no header.
+    pub bcc: Vec<String>,
     pub subject: String,
     pub text: String,
 }
@@ -45,6 +49,9 @@ pub enum SendError {
     Refused(String),
     #[error("the mail server is unavailable: {0}")]
     Unavailable(String),
+    /// It may have taken the mail.
+    #[error("the mail server did not answer: {0}")]
+    Unconfirmed(String),
 }
 
 impl Mailer {
@@ -58,10 +65,18 @@ impl Mailer {
 
     pub async fn send(&self, mail: Mail) -> Result<(), SendError> {
         let refused = |cause: &dyn std::error::Error| SendError::Refused(cause.to_string());
-        let message = Message::builder()
+        let mailbox = |address: &String| Ok(Mailbox::new(None, address.parse().map_err(|error| refused(&error))?));
+        let mut builder = Message::builder();
+        for (addresses, add) in [
+            (&mail.to, MessageBuilder::to as fn(_, _) -> _),
+            (&mail.cc, MessageBuilder::cc),
+            (&mail.bcc, MessageBuilder::bcc),
+        ] {
+            builder = addresses.iter().map(mailbox).try_fold(builder, |builder, to| Ok(add(builder, to?)))?;
+        }
+        let message = builder
             .message_id(Some(format!("<{}@{}>", mail.id, self.from.email.domain())))
             .from(self.from.clone())
-            .to(Mailbox::new(None, mail.to.parse().map_err(|error| refused(&error))?))
             .subject(mail.subject)
             // RFC 3834: no out-of-office replies.
             .raw_header(HeaderValue::new(HeaderName::new_from_ascii_str("Auto-Submitted"), "auto-generated".into()))
@@ -73,8 +88,17 @@ impl Mailer {
             Ok(Err(error)) if error.status().is_some_and(|code| REFUSALS.contains(&code.into())) => {
                 Err(refused(&error))
             }
-            Ok(Err(error)) => Err(SendError::Unavailable(error.to_string())),
-            Err(elapsed) => Err(SendError::Unavailable(elapsed.to_string())),
+            Ok(Err(error)) if surely_unsent(&error) => Err(SendError::Unavailable(error.to_string())),
+            Ok(Err(error)) => Err(SendError::Unconfirmed(error.to_string())),
+            Err(elapsed) => Err(SendError::Unconfirmed(elapsed.to_string())),
         }
     }
+}
+
+/// The server said no, or was never reached.
+fn surely_unsent(error: &lettre::transport::smtp::Error) -> bool {
+    let cause = std::error::Error::source(error).and_then(|cause| cause.downcast_ref::<std::io::Error>());
+    error.status().is_some()
+        || error.is_client()
+        || cause.is_some_and(|cause| cause.kind() == std::io::ErrorKind::ConnectionRefused)
 }

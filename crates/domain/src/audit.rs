@@ -155,6 +155,7 @@ keyed! {
 
         // AI clients.
         ToolCalled = "call.tool" => msg!("{actor} called {object}"),
+        EmailHandedOver = "email.sending" => msg!("{actor} began to send the email {object}"),
         ResourceRead = "call.resource" => msg!("{actor} read {object}"),
     }
 }

@@ -79,8 +79,12 @@ impl Policy {
     }
 
     /// To anyone outside its audience, administrators and reviewers aside, an agent does not exist.
+    pub fn is_known_to(&self, id: AgentId, person: &Person) -> bool {
+        person.standing >= Standing::Reviewer || self.admits(id, person)
+    }
+
     pub fn agent_known_to(&self, person: &Person, name: &str) -> Option<&Agent> {
-        self.agent_named(name).filter(|agent| person.standing >= Standing::Reviewer || self.admits(agent.id, person))
+        self.agent_named(name).filter(|agent| self.is_known_to(agent.id, person))
     }
 
     fn admits(&self, id: AgentId, person: &Person) -> bool {

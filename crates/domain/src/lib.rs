@@ -20,6 +20,7 @@ pub mod message;
 pub mod people;
 pub mod platform;
 pub mod policy;
+pub mod proposal;
 pub mod role;
 pub mod skill;
 pub mod skill_file;

@@ -3,12 +3,15 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Problems, UserId, keyed, msg,
+    Problems, UserId,
+    area::Endpoint,
+    keyed, msg,
     text::{fold, name_key, unix_newlines},
 };
 
 pub const KEY_LIMIT: usize = 120;
 pub const CONTENT_LIMIT: usize = 2_000;
+pub const QUERY_LIMIT: usize = 1_000;
 pub const TAGS_LIMIT: usize = 10;
 pub const TAG_LIMIT: usize = 40;
 pub const ENTRIES_LIMIT: usize = 500;
@@ -33,6 +36,21 @@ keyed! {
         All = "all" => msg!("All areas"),
         Bc = "bc" => msg!("Business Central"),
         Crm = "crm" => msg!("Dynamics 365 CRM"),
+    }
+}
+
+impl MemoryArea {
+    /// The area that an endpoint has to itself, besides `All`.
+    pub fn of(endpoint: Endpoint) -> Self {
+        match endpoint {
+            Endpoint::Bc => Self::Bc,
+            Endpoint::Crm => Self::Crm,
+            Endpoint::Mcp => Self::All,
+        }
+    }
+
+    pub fn counts_on(self, endpoint: Endpoint) -> bool {
+        self == Self::All || self == Self::of(endpoint)
     }
 }
 
@@ -85,7 +103,7 @@ impl Entry {
         problems.check_filled("content", &self.content);
         self.tags = tidy_tags(&self.tags, &mut problems);
         for (field, text) in [("key", &self.key), ("content", &self.content), ("tags", &self.tags.join(" "))] {
-            if holds_credential(text) {
+            if holds_credential(text) || (field == "content" && is_labelled_credential(&self.key, text)) {
                 let message = msg!("This looks like a password or a key. Memory is sent to AI models, so take it out.");
                 problems.add(field, message);
             }
@@ -111,7 +129,7 @@ fn tidy_tags(typed: &[String], problems: &mut Problems) -> Vec<String> {
 }
 
 /// Only the obvious: a well-known form of key, or a word such as "password:" followed by something that could be one.
-fn holds_credential(text: &str) -> bool {
+pub fn holds_credential(text: &str) -> bool {
     const KEY_PREFIXES: [&str; 7] = ["sk-", "ghp_", "github_pat_", "xoxb-", "xoxp-", "AKIA", "eyJ"];
     const LABELS: [&str; 7] = ["password", "passwd", "pwd", "contrasena", "secret", "token", "apikey"];
     let is_jumble = |word: &str, least: usize| {
@@ -126,8 +144,13 @@ fn holds_credential(text: &str) -> bool {
         value.is_some_and(|value| is_jumble(value, 6) && !value.contains("://"))
     };
     text.contains("PRIVATE KEY-----")
-        || text.split(|c: char| c.is_whitespace() || "\"'=:(".contains(c)).any(is_key)
+        || text.split(|c: char| c.is_whitespace() || "\"'`=:(".contains(c)).any(is_key)
         || LABELS.iter().any(|label| folded.match_indices(label).any(value_follows))
+}
+
+/// The key may be the label, as when "wifi password" holds "hunter22".
+pub fn is_labelled_credential(key: &str, content: &str) -> bool {
+    holds_credential(&format!("{key}: {content}"))
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ pub const DESCRIPTION_LIMIT: usize = 1_024;
 pub const SIZE_LIMIT: usize = 256 * 1_024;
 
 /// The built-in skill that teaches a model to write proposals.
-const RESERVED_NAME: &str = "agent-authoring";
+pub const AUTHORING_GUIDE: &str = "agent-authoring";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SkillDefinition {
@@ -41,8 +41,8 @@ impl SkillDefinition {
         if problems.is_empty() && !self.name.split('-').all(is_word) {
             problems.add("name", msg!("Use lower-case letters and digits joined by hyphens, such as month-end-close."));
         }
-        if self.name == RESERVED_NAME {
-            problems.add("name", msg!("“{name}” is a built-in skill. Choose another name.", name = RESERVED_NAME));
+        if self.name == AUTHORING_GUIDE {
+            problems.add("name", msg!("“{name}” is a built-in skill. Choose another name.", name = AUTHORING_GUIDE));
         }
         self.description = self.description.trim().to_owned();
         problems.check_text("description", &mut self.description, DESCRIPTION_LIMIT);

@@ -51,7 +51,7 @@ impl Worker {
             Ok(Some(letter)) => match self.mailer.send(self.write(job, letter)).await {
                 Ok(()) => return Outcome::Done,
                 Err(error @ SendError::Refused(_)) => (Outcome::Hopeless, error.to_string()),
-                Err(error @ SendError::Unavailable(_)) => (Outcome::TryLater, error.to_string()),
+                Err(error) => (Outcome::TryLater, error.to_string()),
             },
             Err(error) => (Outcome::TryLater, error.to_string()),
         };
@@ -63,6 +63,7 @@ impl Worker {
         let say = |message: &Message| (self.translate)(letter.language, message);
         let link = format!("{}{}", self.public_url, (self.path_of)(&letter.link));
         let paragraphs: Vec<_> = letter.opening.iter().map(say).chain([link, say(&letter.closing)]).collect();
-        Mail { id: job.id().to_string(), subject: say(&letter.subject), text: paragraphs.join("\n\n"), to: letter.to }
+        let (subject, text) = (say(&letter.subject), paragraphs.join("\n\n"));
+        Mail { id: job.id().to_string(), subject, text, to: vec![letter.to], ..Default::default() }
     }
 }

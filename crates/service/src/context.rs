@@ -42,6 +42,7 @@ pub struct Membership {
     pub tenant: Tenant,
     pub standing: Standing,
     pub(crate) revisions: Revisions,
+    memory_revision: i64,
 }
 
 /// A person at work in one tenant.
@@ -77,7 +78,7 @@ impl Membership {
             };
             let revisions =
                 Revisions { tenant: row.try_get_by("revision")?, platform: row.try_get_by("platform_revision")? };
-            memberships.push(Self { tenant, standing, revisions });
+            memberships.push(Self { tenant, standing, revisions, memory_revision: row.try_get_by("memory_revision")? });
         }
         Ok(memberships)
     }
@@ -88,7 +89,8 @@ impl Account {
     pub(crate) async fn load(service: &Service, id: UserId) -> Result<Option<Self>> {
         let db = &service.db.reader;
         let query = "SELECT u.name, u.email, u.language, u.is_staff, p.revision AS platform_revision, m.standing, \
-                t.id, t.slug, t.name AS tenant_name, t.is_sample, t.suspension, t.two_person, t.revision \
+                t.id, t.slug, t.name AS tenant_name, t.is_sample, t.suspension, t.two_person, t.revision, \
+                t.memory_revision \
             FROM users u CROSS JOIN platform p \
             LEFT JOIN memberships m ON m.user_id = u.id AND m.active \
             LEFT JOIN tenants t ON t.id = m.tenant_id \
@@ -180,6 +182,10 @@ impl OpContext {
     /// For operations that show a member only their own part of it.
     pub(crate) async fn unchecked_policy(&self) -> Result<Arc<Policy>> {
         crate::policies::at(&self.service, self.tenant().id, self.membership.revisions).await
+    }
+
+    pub(crate) fn memory_revision(&self) -> i64 {
+        self.membership.memory_revision
     }
 
     pub fn require(&self, standing: Standing) -> Result<()> {

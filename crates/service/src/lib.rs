@@ -7,6 +7,7 @@ pub mod agents;
 pub mod audit;
 pub mod calls;
 pub mod drafts;
+pub mod email;
 pub mod grants;
 pub mod home;
 pub mod invitations;
@@ -31,6 +32,7 @@ mod clock;
 mod context;
 mod error;
 mod files;
+mod one_of;
 mod paging;
 mod policies;
 mod secrets;
@@ -40,13 +42,14 @@ mod transaction;
 
 use std::sync::{
     Arc,
-    atomic::{AtomicBool, Ordering},
+    atomic::{AtomicBool, AtomicU64, Ordering},
 };
 
 pub use approval::Approval;
 pub use clock::{Clock, DAY, HOUR, MINUTE, Millis};
 pub use context::{Account, ClientAddress, Membership, OpContext, StaffContext, Tenant};
 pub use error::{Error, Result};
+pub use one_of::OneOf;
 pub use paging::{Paged, Paging};
 pub use secrets::random_token;
 pub use store::Location;
@@ -57,8 +60,10 @@ pub struct Service {
     db: store::Database,
     policies: Arc<policies::Cache>,
     calls: calls::Writer,
+    memories: Arc<memory::Indexes>,
     clock: Clock,
     has_mail_server: Arc<AtomicBool>,
+    emails_per_day: Arc<AtomicU64>,
 }
 
 impl Service {
@@ -69,8 +74,10 @@ impl Service {
             calls: calls::Writer::start(db.clone()),
             db,
             policies: Arc::default(),
+            memories: Arc::default(),
             clock,
             has_mail_server: Arc::default(),
+            emails_per_day: Arc::new(plure_domain::email::DAILY_LIMIT.into()),
         };
         tenants::prepare_platform(&service).await?;
         Ok(service)

@@ -1,4 +1,4 @@
-//! What is particular to skills: their files, and deleting one. Edits go through [`crate::drafts`].
+//! What is particular to skills: their files, what a client may read, and deleting one. Edits go through [`crate::drafts`].
 
 use std::io::{Cursor, Read};
 
@@ -9,11 +9,13 @@ use plure_domain::{
     draft::{Content, Subject},
     msg,
     people::Standing,
-    skill::{self, SkillDefinition},
+    skill::{self, Skill, SkillDefinition},
     skill_file,
+    text::name_key,
 };
 
 use crate::{
+    calls::CallContext,
     drafts::{self, Edit, Saved, Then},
     store::prelude::*,
     versions,
@@ -106,6 +108,25 @@ pub async fn export(cx: &OpContext, id: SkillId) -> Result<String> {
         None => drafts::open_for_editing(cx, subject).await?.content,
     };
     content.skill().map(skill_file::write).ok_or(Error::NotFound)
+}
+
+/// The custom skills that the user and the agent allow on the call's endpoint, in alphabetical order.
+pub fn allowed(call: &CallContext) -> Result<Vec<&Skill>> {
+    call.decide("plure_list_skills")?;
+    let (policy, access, endpoint) = (call.policy(), call.access(), call.endpoint());
+    let is_allowed = |skill: &&Skill| {
+        policy.catalog.skill(endpoint, &skill.id.to_string()).is_some_and(|needed| needed.is_subset(access.allowed()))
+    };
+    Ok(policy.skills().iter().filter(is_allowed).collect())
+}
+
+/// The published text of an allowed skill, with its version. Any other answers like one that does not exist.
+pub async fn read(call: &CallContext, name: &str) -> Result<(SkillDefinition, i32)> {
+    let (cx, key) = (call.op(), name_key(name));
+    let skill = allowed(call)?.into_iter().find(|skill| skill.name == key).ok_or(Error::NotFound)?;
+    let (db, subject) = (cx.read(Standing::Member)?, Subject::Skill(skill.id));
+    let content = versions::load(db, cx.tenant().id, call.policy(), subject, skill.version).await?;
+    Ok((content.as_ref().and_then(Content::skill).cloned().ok_or(Error::NotFound)?, skill.version))
 }
 
 pub async fn delete(cx: &OpContext, id: SkillId) -> Result<()> {

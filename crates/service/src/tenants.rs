@@ -69,6 +69,7 @@ pub async fn create(
         suspension: None,
         revision: 0,
         people_revision: 0,
+        memory_revision: 0,
         email_domains: Json::default(),
         two_person: false,
         two_person_off_asked_by: None,

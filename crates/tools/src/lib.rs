@@ -4,11 +4,15 @@
 //! not said here, but in `plure_domain::tools`, under the same name.
 
 mod agents;
+mod email;
 mod hand_off;
+mod memory;
 mod offer;
 mod path;
+mod proposals;
 mod refusal;
 mod resource;
+mod skills;
 mod staff;
 mod tool;
 mod toolbox;

@@ -29,6 +29,10 @@ impl Toolbox {
         crate::agents::register(&mut toolbox);
         crate::hand_off::register(&mut toolbox);
         crate::staff::register(&mut toolbox);
+        crate::memory::register(&mut toolbox);
+        crate::skills::register(&mut toolbox);
+        crate::email::register(&mut toolbox, outside);
+        crate::proposals::register(&mut toolbox, outside);
 
         toolbox
     }

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::{Catalog, Permissions};
+use super::{Catalog, Item, Permissions};
 use crate::{
     AgentId, Keyed, RoleId,
     agent::{Agent, Origin},
-    area::Endpoint,
+    area::{Area, Endpoint},
     layer::Limits,
     people::Person,
     policy::{Policy, Unavailable},
@@ -69,6 +69,17 @@ pub(super) struct Gates<'a> {
 
 pub(super) fn works_under(role: &Role, pinned: &[AgentId]) -> bool {
     role.definition.requires.listed().is_none_or(|required| pinned.iter().any(|id| required.contains(id)))
+}
+
+/// The first area in which `role` gives more than the person's own roles do on a grant pinned to the last of `chain`.
+pub fn role_excess(policy: &Policy, role: &Role, person: &Person, chain: &[AgentId]) -> Option<&'static Area> {
+    let held = person.roles.iter().filter_map(|id| policy.roles.get(*id)).filter(|(role, _)| works_under(role, chain));
+    let own = union(&policy.catalog.nothing(), held.map(|(_, areas)| areas));
+    let (_, given) = policy.roles.get(role.id)?;
+    given.difference(&own).find_map(|index| match policy.catalog.capabilities()[index].item {
+        Item::Area(area, _) => Some(area),
+        _ => None,
+    })
 }
 
 impl<'a> Gates<'a> {

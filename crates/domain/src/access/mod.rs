@@ -13,7 +13,7 @@ mod reach;
 pub use catalog::{Capability, Catalog, Item, Permissions};
 pub use diff::{AccessDiff, Change};
 pub use explanation::{Explanation, Line, Verdict};
-pub use gates::{Cause, Denial, Source};
+pub use gates::{Cause, Denial, Source, role_excess};
 pub use holders::Holders;
 pub use reach::Reach;
 

@@ -82,7 +82,7 @@ impl Grant {
 const QUERY: &str = "SELECT g.id AS grant_id, g.user_id, g.client_name, g.tenant_id, g.agent_id, g.pinned, \
         g.selection, g.last_used_at, u.name AS user_name, u.is_staff, p.revision AS platform_revision, \
         s.selection AS session_selection, s.expires_at AS session_expires_at, m.standing, \
-        t.id, t.slug, t.name AS tenant_name, t.is_sample, t.suspension, t.two_person, t.revision \
+        t.id, t.slug, t.name AS tenant_name, t.is_sample, t.suspension, t.two_person, t.revision, t.memory_revision \
     FROM access_tokens a JOIN grants g ON g.id = a.grant_id JOIN users u ON u.id = g.user_id CROSS JOIN platform p \
     LEFT JOIN mcp_sessions s ON s.id_hash = $1 AND s.grant_id = g.id \
     LEFT JOIN grant_tenants c ON c.grant_id = g.id \

@@ -22,6 +22,8 @@ pub struct Summary {
     pub state: DraftState,
     pub base_version: i32,
     pub updated_at: Millis,
+    /// The AI client through which it was proposed.
+    pub client: Option<String>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -42,10 +44,11 @@ pub struct Waiting {
 
 pub(super) async fn summaries(cx: &OpContext, query: sea_orm::Select<draft::Entity>) -> Result<Vec<Summary>> {
     use draft::Column::*;
-    let columns = query.select_only().columns([Id, Kind, SubjectId, Name, AuthorId, State, BaseVersion, UpdatedAt]);
-    let summary = |(id, Key(kind), subject_id, name, author, Key(state), base_version, updated_at)| {
+    let columns =
+        query.select_only().columns([Id, Kind, SubjectId, Name, AuthorId, State, BaseVersion, UpdatedAt, Client]);
+    let summary = |(id, Key(kind), subject_id, name, author, Key(state), base_version, updated_at, client)| {
         let subject = Subject::new(kind, subject_id);
-        Summary { id, subject, name, author, author_name: String::new(), state, base_version, updated_at }
+        Summary { id, subject, name, author, author_name: String::new(), state, base_version, updated_at, client }
     };
     let mut all: Vec<_> =
         columns.into_tuple().all(cx.read(Standing::Member)?).await?.into_iter().map(summary).collect();
@@ -54,11 +57,14 @@ pub(super) async fn summaries(cx: &OpContext, query: sea_orm::Select<draft::Enti
     Ok(all)
 }
 
-/// The drafts that the caller may see, latest first.
+/// The drafts that the caller may see, latest first. Until it is submitted, someone else's proposal is listed only
+/// with its agent or skill.
 pub async fn list(cx: &OpContext, filter: Filter, paging: Paging) -> Result<Paged<Summary>> {
     use draft::Column::*;
     let states = Some(filter.states).filter(|states| !states.is_empty());
+    let in_inbox = Condition::any().add(Client.is_null()).add(SubmittedAt.is_not_null()).add(AuthorId.eq(cx.user()));
     let query = visible(cx)
+        .apply_if(filter.subjects.is_none().then_some(in_inbox), |query, condition| query.filter(condition))
         .apply_if(states, |query, states| query.filter(State.is_in(states.into_iter().map(Key))))
         .apply_if(filter.kind, |query, kind| query.filter(Kind.eq(Key(kind))))
         .apply_if(filter.author, |query, author| query.filter(AuthorId.eq(author)))

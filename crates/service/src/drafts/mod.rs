@@ -3,6 +3,7 @@
 //! Every change to a definition takes this path, whatever started it: an edit, a move, a copy or a rollback.
 
 mod list;
+pub mod proposals;
 mod review;
 mod save;
 mod subject;
@@ -46,6 +47,10 @@ async fn find(cx: &OpContext, db: &impl ConnectionTrait, id: DraftId) -> Result<
 impl draft::Model {
     fn subject(&self) -> Subject {
         Subject::new(self.kind.0, self.subject_id)
+    }
+
+    fn proposer(&self) -> Option<plure_domain::UserId> {
+        self.client.as_ref().map(|_| self.author_id)
     }
 
     fn event(&self, action: Action) -> Event {

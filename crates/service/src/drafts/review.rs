@@ -1,5 +1,7 @@
 //! From a saved draft to a decision.
 
+use std::sync::Arc;
+
 use plure_domain::{
     DraftId, Keyed, Message, Problems,
     access::AccessDiff,
@@ -11,7 +13,7 @@ use plure_domain::{
     policy::Policy,
 };
 
-use super::{Summary, add_note, find, move_to, store_draft, subject};
+use super::{Summary, add_note, find, move_to, proposals, store_draft, subject};
 use crate::{
     Approval,
     store::{draft, draft_note, prelude::*, version},
@@ -36,6 +38,8 @@ pub struct Review {
     pub can_decide: bool,
     pub can_withdraw: bool,
     pub notes: Vec<Note>,
+    /// Names the ids in the contents. For a member it holds nothing else, so it decides nothing.
+    pub named: Arc<Policy>,
 }
 
 pub struct Note {
@@ -97,7 +101,12 @@ fn check_revision(draft: &draft::Model, viewed: i32) -> Result<()> {
 }
 
 /// What stands between an open draft and `stage`. Only the published version's ticks are exempt from today's limits.
-async fn obstacles(db: &impl ConnectionTrait, policy: &Policy, draft: &draft::Model, stage: Stage) -> Result<Problems> {
+pub(super) async fn obstacles(
+    db: &impl ConnectionTrait,
+    policy: &Policy,
+    draft: &draft::Model,
+    stage: Stage,
+) -> Result<Problems> {
     let version = versions::current_number(policy, draft.subject())?;
     if version != draft.base_version {
         let message = msg!(
@@ -110,7 +119,7 @@ async fn obstacles(db: &impl ConnectionTrait, policy: &Policy, draft: &draft::Mo
     if published.as_ref() == Some(&draft.content.0) {
         return Ok(Problems::of("", msg!("Nothing here differs from the published version.")));
     }
-    subject::check(policy, draft.subject(), &mut draft.content.0.clone(), None, stage)
+    subject::check(policy, draft.subject(), &mut draft.content.0.clone(), None, draft.proposer(), stage)
 }
 
 pub async fn review(cx: &OpContext, id: DraftId) -> Result<Review> {
@@ -123,33 +132,31 @@ pub async fn review(cx: &OpContext, id: DraftId) -> Result<Review> {
     if state.is_open() {
         let version = versions::current_number(&policy, subject)?;
         in_the_way = obstacles(db, &policy, &draft, Stage::Publishing).await?;
-        if version != draft.base_version {
+        if version != draft.base_version && !proposals::is_hidden(&policy, cx.user(), subject) {
             newer =
                 versions::load(db, draft.tenant_id, &policy, subject, version).await?.map(|content| (version, content));
-        } else if cx.is(Standing::Reviewer) && in_the_way.on("parent").next().is_none() {
+        } else if version == draft.base_version && cx.is(Standing::Reviewer) && in_the_way.on("parent").next().is_none()
+        {
             diff = subject::diff(&policy, subject, &draft.content.0);
         }
     }
 
-    let notes =
-        draft_note::Entity::find().filter(draft_note::Column::DraftId.eq(id)).order_by_asc(draft_note::Column::Id);
-    let notes = notes.all(db).await?;
-    let names = cx.names(notes.iter().map(|note| note.author_id).chain([draft.author_id]).collect::<Vec<_>>()).await?;
-    let note = |note: draft_note::Model| Note {
-        author: names.of(note.author_id),
-        state: note.state.map(|state| state.0),
-        text: note.text,
-        at: note.at,
-    };
     let rights = Rights {
         own: draft.author_id == cx.user(),
         standing: cx.standing(),
         two_person: cx.tenant().two_person,
         state,
     };
-    let draft::Model { name, author_id: author, base_version, updated_at, revision, content, .. } = draft;
+    let draft::Model { name, author_id: author, base_version, updated_at, revision, content, client, .. } = draft;
+    let shown = [Some(&content.0), base.as_ref(), newer.as_ref().map(|(_, content)| content)];
+    let named = match cx.standing() {
+        Standing::Member => Arc::new(proposals::excerpt(&policy, cx.user(), shown.into_iter().flatten())),
+        _ => policy,
+    };
+    let author_name = cx.names([author]).await?.of(author);
     Ok(Review {
-        summary: Summary { id, subject, name, author, author_name: names.of(author), state, base_version, updated_at },
+        summary: Summary { id, subject, name, author, author_name, state, base_version, updated_at, client },
+        named,
         revision,
         content: content.0,
         base,
@@ -159,8 +166,22 @@ pub async fn review(cx: &OpContext, id: DraftId) -> Result<Review> {
         cannot_publish: rights.cannot_publish(),
         can_decide: rights.cannot_decide().is_none(),
         can_withdraw: rights.can_withdraw(),
-        notes: notes.into_iter().map(note).collect(),
+        notes: notes(cx, id).await?,
     })
+}
+
+/// Oldest first. The caller has found the draft among those that they may see.
+pub(super) async fn notes(cx: &OpContext, id: DraftId) -> Result<Vec<Note>> {
+    let notes = draft_note::Entity::find().filter(draft_note::Column::DraftId.eq(id));
+    let notes = notes.order_by_asc(draft_note::Column::Id).all(cx.read(Standing::Member)?).await?;
+    let names = cx.names(notes.iter().map(|note| note.author_id).collect::<Vec<_>>()).await?;
+    let note = |draft_note::Model { author_id, state, text, at, .. }| Note {
+        author: names.of(author_id),
+        state: state.map(|state| state.0),
+        text,
+        at,
+    };
+    Ok(notes.into_iter().map(note).collect())
 }
 
 async fn begin(cx: &OpContext, standing: Standing, id: DraftId) -> Result<(Transaction, draft::Model)> {
@@ -202,6 +223,7 @@ pub async fn withdraw(cx: &OpContext, id: DraftId) -> Result<()> {
         check_own(cx, &draft)?;
     }
     move_to(&mut tx, &mut draft, DraftState::Withdrawn, "").await?;
+    proposals::give_up_place(&mut tx, &draft).await?;
     tx.commit_with(draft.event(Action::DraftWithdrawn)).await
 }
 
@@ -240,6 +262,7 @@ async fn decline(
     check_revision(&draft, revision)?;
     let reason = tidy_note("reason", reason)?;
     move_to(&mut tx, &mut draft, state, &reason).await?;
+    proposals::give_up_place(&mut tx, &draft).await?;
     tx.commit_with(draft.event(action).detail("reason", reason)).await
 }
 
@@ -271,7 +294,10 @@ pub(super) async fn check_publishable(
     match versions::current_number(policy, draft.subject()) {
         Ok(_) => obstacles(&tx.db, policy, draft, Stage::Publishing).await?,
         // Created in this very transaction.
-        Err(_) => subject::check(policy, draft.subject(), &mut draft.content.0.clone(), None, Stage::Publishing)?,
+        Err(_) => {
+            let content = &mut draft.content.0.clone();
+            subject::check(policy, draft.subject(), content, None, draft.proposer(), Stage::Publishing)?
+        }
     }
     .or_ok()?;
     Ok(subject::diff(policy, draft.subject(), &draft.content.0))
@@ -298,6 +324,9 @@ pub async fn bring_up_to_date(
     check_own(cx, &draft)?;
     refuse((!draft.state.0.is_open()).then(|| not_now(draft.state.0)))?;
     let (policy, subject) = (tx.policy().await?, draft.subject());
+    if proposals::is_hidden(&policy, cx.user(), subject) {
+        return Err(Error::NotFound);
+    }
     let moved_on = msg!("Yet another version has been published. Look at the differences again.");
     refuse((versions::current_number(&policy, subject)? != version).then_some(moved_on))?;
     if draft.base_version == version {

@@ -56,7 +56,7 @@ fn seen(mine: Option<&draft::Model>, version: i32) -> String {
     mine.map_or_else(|| version.to_string(), |draft| format!("{}.{}", draft.id, draft.revision))
 }
 
-async fn own_open(
+pub(super) async fn own_open(
     db: &impl ConnectionTrait,
     tenant: TenantId,
     author: UserId,
@@ -129,9 +129,10 @@ pub async fn save(cx: &OpContext, Edit { of, mut content, then }: Edit) -> Resul
             (*subject, mine, Some(earlier))
         }
     };
-    subject::check(&policy, subject, &mut content, earlier.as_ref(), Stage::Saving)?.or_ok()?;
+    let proposer = mine.as_ref().and_then(draft::Model::proposer);
+    subject::check(&policy, subject, &mut content, earlier.as_ref(), proposer, Stage::Saving)?.or_ok()?;
 
-    let mut draft = write(&mut tx, &policy, subject, mine, content, None).await?;
+    let mut draft = write(&mut tx, &policy, subject, mine, content, Origin::default()).await?;
     match then {
         Then::Keep => {}
         Then::Submit => review::submit_in(&mut tx, &policy, &mut draft).await?,
@@ -159,7 +160,7 @@ pub enum Start {
 pub async fn start(cx: &OpContext, start: Start) -> Result<Saved> {
     let mut tx = cx.begin(Standing::Administrator).await?;
     let policy = tx.policy().await?;
-    let (subject, content, base) = match start {
+    let (subject, content, origin) = match start {
         Start::Rollback(subject, number) => {
             // An agent in the trash still has its versions.
             versions::current_number(&policy, subject)?;
@@ -168,17 +169,17 @@ pub async fn start(cx: &OpContext, start: Start) -> Result<Saved> {
                 (Content::Agent(old), Some(now)) => now.rolled_back_to(*old).into(),
                 (other, _) => other,
             };
-            (subject, content, None)
+            (subject, content, Origin::default())
         }
         Start::Duplicate(id, name) => {
             let mut content = copy_of(&policy, id, &name)?.into();
             let (subject, original) = (new_subject(&content), Content::clone(&content));
-            subject::check(&policy, subject, &mut content, Some(&original), Stage::Saving)?.or_ok()?;
-            (subject, content, None)
+            subject::check(&policy, subject, &mut content, Some(&original), None, Stage::Saving)?.or_ok()?;
+            (subject, content, Origin::default())
         }
         Start::RemoveOverlay(id) => {
             let agent = policy.agent(id).filter(|agent| agent.system.is_some()).ok_or(Error::NotFound)?;
-            (Subject::Agent(id), agent.blank_overlay().into(), None)
+            (Subject::Agent(id), agent.blank_overlay().into(), Origin::default())
         }
         Start::Reopen(id) => {
             let closed = find(cx, &tx.db, id).await?;
@@ -186,20 +187,25 @@ pub async fn start(cx: &OpContext, start: Start) -> Result<Saved> {
             {
                 return Err(Error::Forbidden(msg!("Only its author can take up a rejected or withdrawn draft again.")));
             }
-            let (subject, mut content) = (closed.subject(), closed.content.0.clone());
-            versions::current_number(&policy, subject)?;
+            let (mut subject, mut content) = (closed.subject(), closed.content.0.clone());
+            match versions::current_number(&policy, subject) {
+                // Closing a proposal for something new gave up its place in the tenant.
+                Err(_) if closed.client.is_some() && closed.base_version == 0 => subject = new_subject(&content),
+                found => _ = found?,
+            }
             // Until its first publication a draft also places its subject in the tenant, so it must fit today.
             if !subject::is_published(&policy, subject) {
-                subject::check(&policy, subject, &mut content, Some(&closed.content.0), Stage::Saving)?.or_ok()?;
+                let (earlier, proposer) = (Some(&closed.content.0), closed.proposer());
+                subject::check(&policy, subject, &mut content, earlier, proposer, Stage::Saving)?.or_ok()?;
             }
-            (subject, content, Some(closed.base_version))
+            (subject, content, Origin { base_version: Some(closed.base_version), client: closed.client })
         }
     };
     if let Some(mine) = own_open(&tx.db, tx.tenant.id, cx.user(), subject).await? {
         let message = msg!("You already have an open draft of {name}. Publish or withdraw it first.", name = mine.name);
         return Err(Error::refused(message));
     }
-    let draft = write(&mut tx, &policy, subject, None, content, base).await?;
+    let draft = write(&mut tx, &policy, subject, None, content, origin).await?;
     tx.commit().await?;
     Ok(saved(&draft))
 }
@@ -213,7 +219,7 @@ fn copy_of(policy: &Policy, id: AgentId, name: &str) -> Result<Definition> {
     Ok(agent.copy_named(name))
 }
 
-fn new_subject(content: &Content) -> Subject {
+pub(super) fn new_subject(content: &Content) -> Subject {
     match content {
         Content::Agent(_) => Subject::Agent(AgentId::generate()),
         Content::Skill(_) => Subject::Skill(SkillId::generate()),
@@ -226,14 +232,21 @@ fn saved(draft: &draft::Model) -> Saved {
     Saved { subject: draft.subject(), draft: draft.id, state, version }
 }
 
+/// Where a draft comes from. What is `None` stays as it is; a new draft starts from the published version.
+#[derive(Default)]
+pub(super) struct Origin {
+    pub base_version: Option<i32>,
+    pub client: Option<String>,
+}
+
 /// Stores `content` in the author's draft, or in a new one, and creates its subject if that is new too.
-async fn write(
+pub(super) async fn write(
     tx: &mut Transaction,
     policy: &Policy,
     subject: Subject,
     mine: Option<draft::Model>,
     content: Content,
-    base_version: Option<i32>,
+    Origin { base_version, client }: Origin,
 ) -> Result<draft::Model> {
     let version = versions::current_number(policy, subject).ok();
     match version {
@@ -245,6 +258,8 @@ async fn write(
     let draft = match mine {
         Some(mut draft) => {
             (draft.content, draft.revision) = (Json(content), draft.revision + 1);
+            draft.base_version = base_version.unwrap_or(draft.base_version);
+            draft.client = client.or(draft.client);
             store_draft(tx, &mut draft).await?;
             draft
         }
@@ -273,6 +288,7 @@ async fn write(
                 updated_at: tx.now,
                 submitted_at: None,
                 decided_by: None,
+                client,
             };
             insert(&tx.db, draft.clone()).await?;
             draft

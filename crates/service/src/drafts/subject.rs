@@ -1,13 +1,14 @@
 //! Where drafts of agents and of skills differ: their checks, their access diff, and their rows.
 
 use plure_domain::{
-    Problems,
+    AgentId, Problems, UserId,
     access::AccessDiff,
     agent::Agent,
     draft::{Content, Subject},
     fit::{self, Stage},
     msg,
     policy::Policy,
+    proposal,
 };
 
 use crate::{
@@ -16,7 +17,32 @@ use crate::{
 };
 
 /// Tidies `content` and reports what stands in its way. Ticks that `earlier` already had are not additions.
+/// `proposer` is its author, if it came from an AI client.
 pub fn check(
+    policy: &Policy,
+    subject: Subject,
+    content: &mut Content,
+    earlier: Option<&Content>,
+    proposer: Option<UserId>,
+    stage: Stage,
+) -> Result<Problems> {
+    let mut problems = check_proposal(policy, subject, content, proposer);
+    // The other checks name ancestors, which may be hidden from the proposer by now.
+    if problems.0.iter().all(|problem| problem.field == "roles") {
+        problems.extend(check_fit(policy, subject, content, earlier, stage)?);
+    }
+    Ok(problems)
+}
+
+fn check_proposal(policy: &Policy, subject: Subject, content: &Content, proposer: Option<UserId>) -> Problems {
+    match (proposer.map(|id| policy.people.get(id)), content.agent()) {
+        (Some(None), _) => Problems::of("", msg!("Whoever proposed this is no longer active in this tenant.")),
+        (Some(Some(person)), Some(definition)) => proposal::check(policy, person, AgentId(subject.id()), definition),
+        _ => Problems::default(),
+    }
+}
+
+fn check_fit(
     policy: &Policy,
     subject: Subject,
     content: &mut Content,

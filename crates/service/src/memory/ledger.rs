@@ -37,6 +37,10 @@ impl Ledger {
         self.live.get(&entry.identity())
     }
 
+    pub fn entries(&self) -> impl Iterator<Item = &Row> {
+        self.live.values()
+    }
+
     pub async fn add(&mut self, mut record: Record, action: Action) -> Result<MemoryId> {
         self.check(&mut record.entry, None).await?;
         let row = self.row(MemoryId::generate(), 1, record);
@@ -72,7 +76,14 @@ impl Ledger {
     }
 
     pub async fn commit(self) -> Result<()> {
-        if self.changed { self.tx.commit().await } else { Ok(()) }
+        if !self.changed {
+            return Ok(());
+        }
+        // Tells every replica that its index for recall is stale.
+        let (id, revision) = (self.tx.tenant.id, self.tx.tenant.memory_revision + 1);
+        let revised = store::tenant::ActiveModel { id: Set(id), memory_revision: Set(revision), ..Default::default() };
+        revised.update(&self.tx.db).await?;
+        self.tx.commit().await
     }
 
     async fn check(&self, entry: &mut Entry, old: Option<&Row>) -> Result<()> {
@@ -129,7 +140,12 @@ impl Ledger {
     }
 
     async fn overwrite(&mut self, action: Action, old: Row, row: Row) -> Result<()> {
-        row.clone().into_active_model().reset_all().update(&self.tx.db).await?;
+        let mut changes = row.clone().into_active_model().reset_all();
+        // Recalls are counted without holding the tenant's row, so `old` may be behind on these.
+        if (row.use_count, row.last_used_at) == (old.use_count, old.last_used_at) {
+            (changes.use_count, changes.last_used_at) = Default::default();
+        }
+        changes.update(&self.tx.db).await?;
         self.note(action, Some(old).filter(|old| old.deleted_at.is_none()), row);
         Ok(())
     }

@@ -5,14 +5,20 @@ mod export;
 mod fields;
 mod history;
 mod import;
+mod index;
 mod ledger;
 mod list;
+mod model;
+mod words;
 
 pub use change::{Bulk, add, add_all, apply, update};
 pub use export::{Format, export};
 pub use history::{Earlier, earlier, purge_expired, restore_earlier};
 pub use import::{Imported, Strangers, import};
+pub use index::Recalled;
 pub use list::{Filter, Order, Usage, get, get_all, list, still_there, usage};
+pub(crate) use model::Indexes;
+pub use model::{Digest, Remember, digest, forget, recall, remember};
 use plure_domain::{
     MemoryId, TenantId, UserId,
     memory::{Entry, HISTORY_DAYS, Source},

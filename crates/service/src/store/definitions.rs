@@ -78,6 +78,8 @@ entity!(draft in "drafts" {
     pub updated_at: i64,
     pub submitted_at: Option<i64>,
     pub decided_by: Option<UserId>,
+    /// The name of the AI client that last wrote it. That makes it a proposal for good, whoever edits it later.
+    pub client: Option<String>,
 });
 
 entity!(

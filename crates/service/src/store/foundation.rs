@@ -36,6 +36,8 @@ entity!(tenant in "tenants" {
     pub revision: i64,
     /// Raised when its people change, who are the slow part of a policy to read.
     pub people_revision: i64,
+    /// Raised by any change to its memory, other than a use count.
+    pub memory_revision: i64,
     pub email_domains: Json<Vec<String>>,
     pub two_person: bool,
     pub two_person_off_asked_by: Option<UserId>,

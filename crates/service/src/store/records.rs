@@ -1,4 +1,4 @@
-//! Memory, and the index behind the audit log's filters.
+//! Memory, the count of agents' email, and the index behind the audit log's filters.
 
 use plure_domain::{
     MemoryId, TenantId, UserId,
@@ -43,6 +43,16 @@ entity!(
         pub source: Key<Source>,
         pub replaced_at: i64,
         pub replaced_by: String,
+    }
+);
+
+entity!(
+    /// One email that counts against its tenant's daily limit. What it said is in the audit log.
+    agent_email in "agent_emails" {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub id: uuid::Uuid,
+        pub tenant_id: TenantId,
+        pub at: i64,
     }
 );
 
