@@ -30,9 +30,7 @@ pub enum Answer {
 impl Toolbox {
     /// Run it to its end even if the client leaves, or what it did may go unrecorded.
     pub async fn call(&self, caller: &Caller, name: &str, arguments: Map<String, Value>) -> Answer {
-        let (tool, mut for_log) = (self.tool(caller, name), Value::Object(arguments.clone()));
-        // By name alone: a secret is no less one for having been sent to the wrong endpoint.
-        self.tools.iter().filter(|tool| tool.name == name).for_each(|tool| (tool.mask)(&mut for_log));
+        let (tool, for_log) = (self.tool(caller, name), Value::Object(arguments.clone()));
         let work = tool.map(|tool| execute(tool, caller, arguments));
         let work = work.ok_or("There is no such tool on this endpoint. List the tools again.");
         self.run(caller, Action::ToolCalled, name, for_log, work).await
@@ -54,14 +52,14 @@ impl Toolbox {
         caller: &Caller,
         action: Action,
         name: &str,
-        arguments: Value,
+        mut arguments: Value,
         work: Result<impl Future<Output = Reply<Value>>, &str>,
     ) -> Answer {
         if !caller.can_record() {
             return Answer::Refused(NOT_RECORDING.to_owned());
         }
         let started = Instant::now();
-        let (answer, ending) = match (self.rate.admit(caller), work) {
+        let (answer, mut ending) = match (self.rate.admit(caller), work) {
             (Err(limit), _) => conclude(Err(limit.into())),
             (Ok(()), Err(unknown)) => (Answer::Unknown(unknown.to_owned()), Ending::Refused(unknown.to_owned())),
             (Ok(()), Ok(work)) => {
@@ -69,6 +67,16 @@ impl Toolbox {
                 conclude(AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(panicked))
             }
         };
+        // By name alone: a secret is no less one for having been sent to the wrong endpoint.
+        if let Some(Tool { mask, .. }) = self.tools.iter().find(|tool| tool.name == name) {
+            mask(&mut arguments);
+            // A refusal may quote the argument that it is about.
+            if let Ending::Refused(reason) = &mut ending {
+                let mut text = Value::from(std::mem::take(reason));
+                mask(&mut text);
+                *reason = text.as_str().unwrap_or_default().to_owned();
+            }
+        }
         match caller.record(Record { action, name, arguments, ending, duration: started.elapsed() }).await {
             Ok(()) => answer,
             Err(_) => Answer::Refused(NOT_RECORDED.to_owned()),
