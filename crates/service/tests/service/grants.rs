@@ -41,10 +41,9 @@ async fn revokers(administrator: &Caller) -> Vec<String> {
 
 /// Lets the member into the other tenant too. Returns the choice that covers it.
 async fn join_other_tenant(world: &World) -> Choices {
-    let (theirs, account) =
-        (world.outsider.cx().await, sample::account_of(&world.admin.cx().await, world.member.id()).await.unwrap());
+    let (theirs, account) = (world.outsider.cx().await, world.member.account());
     let invitation = NewInvitation { email: account.email.clone(), ..NewInvitation::default() };
-    invitations::accept(&account, &invitations::invite(&theirs, invitation).await.unwrap().token.unwrap())
+    invitations::accept(account, &invitations::invite(&theirs, invitation).await.unwrap().token.unwrap())
         .await
         .unwrap();
     Choices { other_tenants: [theirs.tenant().id].into(), ..Choices::default() }

@@ -13,7 +13,6 @@ use plure_service::{
         consent::{self, Request},
         tokens::{self, Issued},
     },
-    sample,
 };
 use serde_json::{Value, json};
 
@@ -87,9 +86,8 @@ impl Client {
 
     /// Where `person` is sent after agreeing, in their own tenant.
     pub async fn approved_by(&self, person: &Caller, changes: Changes<'_>, choices: Choices) -> Result<String> {
-        let cx = person.cx().await;
-        let account = sample::account_of(&cx, cx.user()).await?;
-        self.ask(changes).await?.approve(&account, None, Some(cx.tenant().id), choices).await
+        let tenant = person.cx().await.tenant().id;
+        self.ask(changes).await?.approve(person.account(), None, Some(tenant), choices).await
     }
 
     pub async fn code(&self, person: &Caller) -> String {

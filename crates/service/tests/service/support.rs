@@ -10,7 +10,7 @@ use plure_domain::{
     tenant::NewTenant,
 };
 use plure_service::{
-    Approval, Clock, Error, Location, OpContext, Result, Service,
+    Account, Approval, Clock, Error, Location, OpContext, Result, Service,
     drafts::{self, Edit, Saved, Then},
     random_token, roles,
     sample::{self, SamplePerson},
@@ -52,7 +52,8 @@ impl Installation {
     pub async fn tenant(&self, slug: &str) -> Caller {
         let tenant = NewTenant { name: slug.to_owned(), slug: String::new() };
         let administrator = sample_person(&format!("admin@{slug}.example"), Standing::Administrator);
-        Caller(sample::create_tenant(&self.service, tenant, administrator).await.unwrap())
+        let cx = sample::create_tenant(&self.service, tenant, administrator).await.unwrap();
+        Caller(cx.clone(), sample::account_of(&cx, cx.user()).await.unwrap())
     }
 }
 
@@ -86,12 +87,17 @@ impl World {
 
 /// Someone in a tenant.
 #[derive(Clone)]
-pub struct Caller(OpContext);
+pub struct Caller(OpContext, Account);
 
 impl Caller {
     /// The context of a new request.
     pub async fn cx(&self) -> OpContext {
         self.0.refreshed().await.unwrap()
+    }
+
+    /// As it was when they joined.
+    pub fn account(&self) -> &Account {
+        &self.1
     }
 
     pub fn id(&self) -> UserId {
@@ -105,7 +111,8 @@ impl Caller {
             ..sample_person(&format!("{name}@{slug}.example"), standing)
         };
         let id = sample::add_people(&cx, vec![person]).await.unwrap()[0];
-        Caller(sample::account_of(&cx, id).await.unwrap().enter(slug).unwrap())
+        let account = sample::account_of(&cx, id).await.unwrap();
+        Caller(account.enter(slug).unwrap(), account)
     }
 
     /// A Business Central role.
