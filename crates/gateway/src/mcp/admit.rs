@@ -1,0 +1,146 @@
+//! What a request must pass before the protocol sees it: its origin, its token, its session and its size.
+
+use std::{net::IpAddr, sync::OnceLock};
+
+use axum::{
+    Json,
+    body::Body,
+    http::{HeaderMap, HeaderName, StatusCode, header, request::Parts, uri::Authority},
+    response::{AppendHeaders, IntoResponse, Response},
+};
+use plure_domain::grant::Resource;
+use plure_service::calls::{self, AgentHeader, Presented, Rejection};
+use rmcp::model::{ErrorData, ProtocolVersion};
+use serde_json::json;
+
+use super::{Exchange, Shared, shapes};
+
+pub const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
+const PROTOCOL_VERSION: HeaderName = HeaderName::from_static("mcp-protocol-version");
+const AGENT: HeaderName = HeaderName::from_static("x-plure-agent");
+
+const BODY_LIMIT: usize = 4 * 1024 * 1024;
+const DEPTH_LIMIT: usize = 64;
+
+/// An HTTP status, with a JSON-RPC error that says why.
+pub struct Rejected {
+    status: StatusCode,
+    error: ErrorData,
+    challenge: Option<String>,
+}
+
+impl Rejected {
+    fn new(status: StatusCode, reason: impl Into<String>) -> Self {
+        Self { status, error: ErrorData::invalid_request(reason.into(), None), challenge: None }
+    }
+
+    /// RFC 9728, section 5.1. By RFC 6750, section 3.1, a request with no token gets no error code.
+    fn unauthorized(public_url: &str, resource: Resource, had_token: bool) -> Self {
+        let metadata = format!("{public_url}/.well-known/oauth-protected-resource{}", resource.path());
+        let (error, reason) = match had_token {
+            true => (r#", error="invalid_token""#, "The token is expired, revoked, or not for this endpoint."),
+            false => ("", "Authorize this client, or send a personal token as `Authorization: Bearer`."),
+        };
+        let challenge = Some(format!(r#"Bearer resource_metadata="{metadata}"{error}"#));
+        Self { challenge, ..Self::new(StatusCode::UNAUTHORIZED, reason) }
+    }
+}
+
+impl From<plure_service::Error> for Rejected {
+    fn from(error: plure_service::Error) -> Self {
+        Self { status: StatusCode::SERVICE_UNAVAILABLE, error: shapes::internal(error), challenge: None }
+    }
+}
+
+impl IntoResponse for Rejected {
+    fn into_response(self) -> Response {
+        let challenge = AppendHeaders(self.challenge.map(|challenge| (header::WWW_AUTHENTICATE, challenge)));
+        (self.status, challenge, Json(json!({"jsonrpc": "2.0", "error": self.error}))).into_response()
+    }
+}
+
+pub async fn caller(shared: &Shared, resource: Resource, request: &Parts) -> Result<Exchange, Rejected> {
+    let (endpoints, headers) = (&shared.endpoints, &request.headers);
+    check_host_and_origin(shared, request)?;
+    let unauthorized = |had_token| Rejected::unauthorized(&endpoints.public_url, resource, had_token);
+    let credentials = single(headers, &header::AUTHORIZATION)?.unwrap_or_default();
+    let bearer = credentials.split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    let token = bearer.ok_or_else(|| unauthorized(false))?.1.trim().into();
+
+    let version = headers.get(PROTOCOL_VERSION).map(|version| version.as_bytes());
+    let is_sessionless = version.is_some_and(|version| version >= ProtocolVersion::V_2026_07_28.as_str().as_bytes());
+    let session = if is_sessionless { None } else { single(headers, &SESSION_ID)?.map(str::to_owned) };
+    let decoded = |name| AgentHeader::of(&percent_encoding::percent_decode_str(name).decode_utf8_lossy());
+    let header = single(headers, &AGENT)?.map(decoded).unwrap_or_default();
+
+    let presented = Presented { token, resource, session, header };
+    match calls::resolve(&endpoints.service, &presented).await? {
+        Ok(caller) => Ok(Exchange { endpoints: endpoints.clone(), presented, caller, is_sessionless, opened: OnceLock::new() }),
+        Err(Rejection::Token) => Err(unauthorized(true)),
+        Err(Rejection::Session) => {
+            Err(Rejected::new(StatusCode::NOT_FOUND, "There is no such session. Start a new one with `initialize`."))
+        }
+    }
+}
+
+/// A header that cannot be read is refused: to pass over `X-Plure-Agent` would be to drop its limits.
+fn single<'a>(headers: &'a HeaderMap, name: &HeaderName) -> Result<Option<&'a str>, Rejected> {
+    let mut values = headers.get_all(name).iter().map(|value| str::from_utf8(value.as_bytes()));
+    match (values.next().transpose(), values.next()) {
+        (Ok(value), None) => Ok(value),
+        _ => Err(Rejected::new(StatusCode::BAD_REQUEST, format!("Send the header {name} once, and in ASCII."))),
+    }
+}
+
+/// Against DNS rebinding, which needs a name of the attacker's own. An address or `localhost` is no such name.
+fn check_host_and_origin(shared: &Shared, request: &Parts) -> Result<(), Rejected> {
+    let public_url = &shared.endpoints.public_url;
+    let authority = single(&request.headers, &header::HOST)?.or(request.uri.authority().map(Authority::as_str));
+    let is_ours = |authority: Authority| {
+        let host = authority.host();
+        [&shared.public_host, "localhost"].iter().any(|ours| host.eq_ignore_ascii_case(ours))
+            || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
+    };
+    if !authority.and_then(|authority| authority.parse().ok()).is_some_and(is_ours) {
+        return Err(Rejected::new(StatusCode::FORBIDDEN, format!("The Host is not this server's, which is {public_url}.")));
+    }
+    match single(&request.headers, &header::ORIGIN)? {
+        Some(origin) if origin != public_url && origin.split_once("://").map(|(_, rest)| rest) != authority => {
+            Err(Rejected::new(StatusCode::FORBIDDEN, "Pages of another origin cannot call this endpoint."))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub async fn body(body: Body) -> Result<Body, Rejected> {
+    let too_large = |_| Rejected::new(StatusCode::PAYLOAD_TOO_LARGE, "A request's body is limited to 4 MiB.");
+    let bytes = axum::body::to_bytes(body, BODY_LIMIT).await.map_err(too_large)?;
+    if depth(&bytes) > DEPTH_LIMIT {
+        let reason = format!("A request's body may be nested {DEPTH_LIMIT} deep.");
+        return Err(Rejected::new(StatusCode::BAD_REQUEST, reason));
+    }
+    Ok(bytes.into())
+}
+
+/// How deep arrays and objects nest. Whether the JSON is valid is for the parser to say.
+fn depth(json: &[u8]) -> usize {
+    let (mut bytes, mut in_string, mut open, mut deepest) = (json.iter(), false, 0_usize, 0);
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => in_string = !in_string,
+            b'\\' => _ = bytes.next(),
+            b'[' | b'{' if !in_string => (open, deepest) = (open + 1, deepest.max(open + 1)),
+            b']' | b'}' if !in_string => open = open.saturating_sub(1),
+            _ => {}
+        }
+    }
+    deepest
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn brackets_in_strings_do_not_nest() {
+        assert_eq!(super::depth(br#"{"a": ["[[\"[[", "\\", {}], "b": []}"#), 3);
+    }
+}

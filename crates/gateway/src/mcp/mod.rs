@@ -1,0 +1,96 @@
+//! The MCP endpoints, over Streamable HTTP.
+//!
+//! rmcp speaks the protocol, one request at a time and with no state of its own. What the revisions before
+//! 2026-07-28 keep between requests (`Mcp-Session-Id`, its stream and its end) is handled here, over rows.
+
+mod admit;
+mod handler;
+mod shapes;
+mod watch;
+
+use std::sync::{Arc, OnceLock};
+
+use axum::{
+    Router,
+    extract::{Request, State},
+    http::{HeaderValue, Method, StatusCode, header},
+    response::{IntoResponse, Response},
+    routing::any,
+};
+use plure_domain::{Keyed, grant::Resource};
+use plure_service::{
+    Service,
+    calls::{Caller, Presented, sessions},
+};
+use plure_tools::Toolbox;
+use rmcp::transport::streamable_http_server::{
+    StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
+};
+
+use admit::{Rejected, SESSION_ID};
+
+pub struct Endpoints {
+    pub service: Service,
+    pub toolbox: Toolbox,
+    pub public_url: String,
+    /// Streams end when it turns true, or its sender is dropped.
+    pub stopping: tokio::sync::watch::Receiver<bool>,
+}
+
+/// One admitted request.
+struct Exchange {
+    endpoints: Arc<Endpoints>,
+    presented: Presented,
+    caller: Caller,
+    /// Of the revisions from 2026-07-28 on, which have no sessions.
+    is_sessionless: bool,
+    /// The session that its `initialize` opened.
+    opened: OnceLock<String>,
+}
+
+struct Shared {
+    endpoints: Arc<Endpoints>,
+    public_host: String,
+    protocol: StreamableHttpService<handler::Handler, NeverSessionManager>,
+}
+
+pub fn router(endpoints: Endpoints) -> Router {
+    let config = StreamableHttpServerConfig::default().with_legacy_session_mode(false).with_json_response(true);
+    // `admit` checks Host and Origin, for every method and before anything else.
+    let config = config.disable_allowed_hosts().disable_allowed_origins();
+    let protocol = StreamableHttpService::new(|| Ok(handler::Handler), Arc::default(), config);
+    let public_host = url::Url::parse(&endpoints.public_url).ok().and_then(|url| url.host_str().map(str::to_owned));
+    let shared = Shared { endpoints: Arc::new(endpoints), public_host: public_host.unwrap_or_default(), protocol };
+    let route = |router: Router<_>, &resource: &Resource| {
+        router.route(&resource.path(), any(move |State(shared), request| serve(shared, resource, request)))
+    };
+    Resource::ALL.iter().fold(Router::new(), route).with_state(Arc::new(shared))
+}
+
+async fn serve(shared: Arc<Shared>, resource: Resource, request: Request) -> Result<Response, Rejected> {
+    let (mut parts, body) = request.into_parts();
+    let exchange = Arc::new(admit::caller(&shared, resource, &parts).await?);
+    let has_session = exchange.caller.has_session();
+    let mut response = match parts.method {
+        Method::POST => {
+            let body = admit::body(body).await?;
+            parts.extensions.insert(exchange.clone());
+            shared.protocol.handle(Request::from_parts(parts, body)).await.into_response()
+        }
+        Method::GET if has_session => watch::session_stream(&exchange).await?,
+        Method::DELETE if has_session => sessions::end(&exchange.caller).await.map(|()| StatusCode::OK)?.into_response(),
+        _ => (StatusCode::METHOD_NOT_ALLOWED, [(header::ALLOW, if has_session { "GET, POST, DELETE" } else { "POST" })])
+            .into_response(),
+    };
+    let headers = response.headers_mut();
+    headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    headers.extend(exchange.opened.get().and_then(|id| Some((SESSION_ID, HeaderValue::from_str(id).ok()?))));
+    Ok(response)
+}
+
+impl Exchange {
+    /// Whom the lists are for. Without sessions, no request may change another's list.
+    async fn listed_for(&self, caller: Caller) -> plure_service::Result<Caller> {
+        if self.is_sessionless { caller.before_selecting().await } else { Ok(caller) }
+    }
+}

@@ -1,0 +1,41 @@
+//! Our tools, resources, prompts and failures, in the protocol's types.
+
+use plure_service::{calls::Caller, random_token};
+use plure_tools::{Effect, Offered, QuickPrompt};
+use rmcp::model::{CallToolResult, ErrorData, MetaObject, Prompt, Resource, Tool, ToolAnnotations};
+
+pub const MARKDOWN: &str = "text/markdown";
+
+pub fn tool(Offered { tool, input_schema }: Offered<'_>) -> Tool {
+    let annotations = ToolAnnotations::with_title(tool.title)
+        .read_only(tool.effect == Effect::Reads)
+        .destructive(matches!(tool.effect, Effect::Overwrites | Effect::Sends))
+        .idempotent(matches!(tool.effect, Effect::Reads | Effect::Overwrites))
+        .open_world(tool.effect == Effect::Sends);
+    Tool::new(tool.name, tool.description, input_schema)
+        .with_title(tool.title)
+        .with_raw_output_schema(tool.output_schema.clone())
+        .with_annotations(annotations)
+}
+
+pub fn resource(resource: &plure_tools::Resource, caller: &Caller) -> Resource {
+    Resource::new(resource.uri(caller), resource.name).with_description(resource.description).with_mime_type(MARKDOWN)
+}
+
+pub fn prompt(QuickPrompt { name, text }: QuickPrompt) -> Prompt {
+    Prompt::new(name, Some(&text), None).with_title(text)
+}
+
+/// Conversations that share a grant share its selection, so each result names the agent that it ran under.
+pub fn under_agent(result: CallToolResult, caller: &Caller) -> CallToolResult {
+    let mut meta = MetaObject::default();
+    meta.insert("plure/agent".to_owned(), caller.agent().map(|agent| agent.name()).into());
+    result.with_meta(Some(meta))
+}
+
+/// The cause goes to the log, and only its reference to the client.
+pub fn internal(error: impl std::fmt::Display) -> ErrorData {
+    let reference = &random_token()[..12];
+    tracing::error!(reference, %error, "an MCP request failed");
+    ErrorData::internal_error(format!("Something went wrong on the server (reference {reference})."), None)
+}
