@@ -14,7 +14,7 @@ use axum::{
 };
 use ipnet::IpNet;
 use plure_app::{App, ClientAddress};
-use plure_gateway::oauth::AuthorizationServer;
+use plure_gateway::{mcp, oauth::AuthorizationServer};
 use plure_service::{Service, sessions};
 use tower_http::{
     CompressionLevel, catch_panic::CatchPanicLayer, compression::CompressionLayer, csrf::CsrfLayer,
@@ -49,12 +49,18 @@ pub fn router(service: &Service, public_url: &str, trusted_proxies: &[IpNet]) ->
         .layer(set_header(header::REFERRER_POLICY, "same-origin")))
 }
 
+/// The MCP endpoints. They take no cookie, so none of the pages' layers is for them.
+pub fn mcp_router(endpoints: mcp::Endpoints) -> Router {
+    mcp::router(endpoints).layer(CatchPanicLayer::new()).layer(set_header(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
+}
+
 fn set_header(name: HeaderName, value: &'static str) -> SetResponseHeaderLayer<HeaderValue> {
     SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value))
 }
 
 async fn ready(State(service): State<Service>) -> (StatusCode, &'static str) {
     match service.ping().await {
+        Ok(()) if !service.records_calls() => (StatusCode::SERVICE_UNAVAILABLE, "the audit log cannot be written\n"),
         Ok(()) => (StatusCode::OK, "ok\n"),
         Err(_) => (StatusCode::SERVICE_UNAVAILABLE, "the database does not answer\n"),
     }

@@ -1,6 +1,6 @@
 //! `plure serve`: the pages and the background work, until the process is told to stop.
 
-use std::{net::SocketAddr, time::Duration};
+use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use axum::serve::ListenerExt;
@@ -8,9 +8,10 @@ use plure_connectors::{
     http::{Client, Networks},
     smtp::Mailer,
 };
-use plure_gateway::oauth::AuthorizationServer;
+use plure_gateway::{mcp::Endpoints, oauth::AuthorizationServer};
 use plure_runner::{Worker, housekeeping};
-use plure_service::{Clock, Service, accounts, oauth::Throttle};
+use plure_service::{Clock, Service, accounts, calls::RateLimit, oauth::Throttle};
+use plure_tools::{Outside, Toolbox};
 use tokio::{net::TcpListener, task::JoinSet};
 
 use crate::{http, settings::Settings};
@@ -51,9 +52,16 @@ pub(crate) async fn until_stopped(
 ) -> Result<()> {
     let public_url = settings.public_url();
     let router = http::router(&service, &public_url, &settings.trusted_proxies)?;
+    let mailer = settings.smtp_url.as_ref().map(|url| Mailer::new(url, &settings.mail_from())).transpose()?;
+    let outside = Outside { mailer: mailer.clone().map(Arc::new), public_url: public_url.clone() };
+    let toolbox = Toolbox::new(&outside, RateLimit::per_minute(settings.calls_per_minute));
+    let (stop, stopping) = tokio::sync::watch::channel(false);
+    let endpoints = Endpoints { service: service.clone(), toolbox, public_url: public_url.clone(), stopping };
+    let router = router.merge(http::mcp_router(endpoints));
+
     let mut background = JoinSet::new();
-    if let Some(url) = &settings.smtp_url {
-        let (mailer, service) = (Mailer::new(url, &settings.mail_from())?, service.clone());
+    if let Some(mailer) = mailer {
+        let service = service.clone();
         service.enable_mail();
         let (translate, path_of) = (plure_app::translate, plure_app::paths::of_link);
         background.spawn(Worker { service, mailer, public_url, translate, path_of }.run());
@@ -70,8 +78,12 @@ pub(crate) async fn until_stopped(
 
     let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
     let server = axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>());
+    let ending_streams = async move {
+        stop_signal().await;
+        stop.send_replace(true);
+    };
     tokio::select! {
-        served = server.with_graceful_shutdown(stop_signal()) => served?,
+        served = server.with_graceful_shutdown(ending_streams) => served?,
         () = async { stop_signal().await; tokio::time::sleep(GRACE).await } => return Ok(()),
     }
     background.shutdown().await;

@@ -37,6 +37,9 @@ pub struct Settings {
     /// The proxies whose X-Forwarded-For counts, such as 10.0.0.0/8,127.0.0.1/32
     #[arg(long, env = "PLURE_TRUSTED_PROXIES", value_delimiter = ',', global = true)]
     pub trusted_proxies: Vec<IpNet>,
+    /// How many tool calls one person may make in a minute; 0 lifts the limit
+    #[arg(long, env = "PLURE_CALLS_PER_MINUTE", default_value_t = 1_200, global = true)]
+    pub calls_per_minute: u32,
 }
 
 fn origin(typed: &str) -> Result<String> {

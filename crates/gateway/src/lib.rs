@@ -1,5 +1,6 @@
 //! The HTTP edges for machines: MCP and OAuth.
 
+pub mod mcp;
 pub mod oauth;
 
 mod cors;

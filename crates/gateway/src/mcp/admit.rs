@@ -8,7 +8,7 @@ use axum::{
     http::{HeaderMap, HeaderName, StatusCode, header, request::Parts, uri::Authority},
     response::{AppendHeaders, IntoResponse, Response},
 };
-use plure_domain::grant::Resource;
+use plure_domain::{Keyed, grant::Resource};
 use plure_service::calls::{self, AgentHeader, Presented, Rejection};
 use rmcp::model::{ErrorData, ProtocolVersion};
 use serde_json::json;
@@ -41,7 +41,7 @@ impl Rejected {
             true => (r#", error="invalid_token""#, "The token is expired, revoked, or not for this endpoint."),
             false => ("", "Authorize this client, or send a personal token as `Authorization: Bearer`."),
         };
-        let challenge = Some(format!(r#"Bearer resource_metadata="{metadata}"{error}"#));
+        let challenge = Some(format!(r#"Bearer resource_metadata="{metadata}", scope="{}"{error}"#, resource.key()));
         Self { challenge, ..Self::new(StatusCode::UNAUTHORIZED, reason) }
     }
 }
@@ -75,7 +75,9 @@ pub async fn caller(shared: &Shared, resource: Resource, request: &Parts) -> Res
 
     let presented = Presented { token, resource, session, header };
     match calls::resolve(&endpoints.service, &presented).await? {
-        Ok(caller) => Ok(Exchange { endpoints: endpoints.clone(), presented, caller, is_sessionless, opened: OnceLock::new() }),
+        Ok(caller) => {
+            Ok(Exchange { endpoints: endpoints.clone(), presented, caller, is_sessionless, opened: OnceLock::new() })
+        }
         Err(Rejection::Token) => Err(unauthorized(true)),
         Err(Rejection::Session) => {
             Err(Rejected::new(StatusCode::NOT_FOUND, "There is no such session. Start a new one with `initialize`."))
@@ -102,7 +104,10 @@ fn check_host_and_origin(shared: &Shared, request: &Parts) -> Result<(), Rejecte
             || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
     };
     if !authority.and_then(|authority| authority.parse().ok()).is_some_and(is_ours) {
-        return Err(Rejected::new(StatusCode::FORBIDDEN, format!("The Host is not this server's, which is {public_url}.")));
+        return Err(Rejected::new(
+            StatusCode::FORBIDDEN,
+            format!("The Host is not this server's, which is {public_url}."),
+        ));
     }
     match single(&request.headers, &header::ORIGIN)? {
         Some(origin) if origin != public_url && origin.split_once("://").map(|(_, rest)| rest) != authority => {

@@ -63,7 +63,8 @@ impl ServerHandler for Handler {
             .enable_resources_list_changed()
             .enable_tools()
             .enable_tool_list_changed();
-        ServerConfig::new(capabilities.build()).with_server_info(Implementation::new("plure", env!("CARGO_PKG_VERSION")))
+        ServerConfig::new(capabilities.build())
+            .with_server_info(Implementation::new("plure", env!("CARGO_PKG_VERSION")))
     }
 
     async fn initialize(&self, request: InitializeRequestParams, context: Context) -> Result<InitializeResult> {
@@ -112,7 +113,11 @@ impl ServerHandler for Handler {
         Ok(ListResourcesResult::with_all_items(resources.map(|each| shapes::resource(each, &caller)).collect()))
     }
 
-    async fn read_resource(&self, request: ReadResourceRequestParams, context: Context) -> Result<ReadResourceResponse> {
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        context: Context,
+    ) -> Result<ReadResourceResponse> {
         let (exchange, uri) = (exchange(&context)?, request.uri.clone());
         match to_the_end(async move { exchange.endpoints.toolbox.read(&exchange.caller, &uri).await }).await? {
             Answer::Done(text) => {
@@ -133,7 +138,8 @@ impl ServerHandler for Handler {
     async fn get_prompt(&self, request: GetPromptRequestParams, context: Context) -> Result<GetPromptResponse> {
         let (_, caller) = listing(&None, &context).await?;
         let prompt = quick_prompts(&caller).into_iter().find(|prompt| prompt.name == request.name);
-        let unknown = || ErrorData::invalid_params("The active agent has no such prompt. List the prompts again.", None);
+        let unknown =
+            || ErrorData::invalid_params("The active agent has no such prompt. List the prompts again.", None);
         Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, prompt.ok_or_else(unknown)?.text)]).into())
     }
 

@@ -78,9 +78,13 @@ async fn serve(shared: Arc<Shared>, resource: Resource, request: Request) -> Res
             shared.protocol.handle(Request::from_parts(parts, body)).await.into_response()
         }
         Method::GET if has_session => watch::session_stream(&exchange).await?,
-        Method::DELETE if has_session => sessions::end(&exchange.caller).await.map(|()| StatusCode::OK)?.into_response(),
-        _ => (StatusCode::METHOD_NOT_ALLOWED, [(header::ALLOW, if has_session { "GET, POST, DELETE" } else { "POST" })])
-            .into_response(),
+        Method::DELETE if has_session => {
+            sessions::end(&exchange.caller).await.map(|()| StatusCode::OK)?.into_response()
+        }
+        _ => {
+            (StatusCode::METHOD_NOT_ALLOWED, [(header::ALLOW, if has_session { "GET, POST, DELETE" } else { "POST" })])
+                .into_response()
+        }
     };
     let headers = response.headers_mut();
     headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));

@@ -44,6 +44,16 @@ impl Installation {
         Self { service: Service::open(&location, clock.clone()).await.unwrap(), clock, url, _folder: folder }
     }
 
+    /// Another process on the same database.
+    #[allow(dead_code, reason = "for the gateway's tests, which share this file")]
+    pub async fn replica(&self) -> Service {
+        let location = match self.url.strip_prefix("sqlite://") {
+            Some(path) => Location::Sqlite(path.into()),
+            None => Location::Postgres(self.url.clone().into()),
+        };
+        Service::open(&location, self.clock.clone()).await.unwrap()
+    }
+
     /// A connection that goes round the service, to look at rows or to tamper with them.
     pub async fn raw(&self) -> DatabaseConnection {
         sea_orm::Database::connect(&self.url).await.unwrap()

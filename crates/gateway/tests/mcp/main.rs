@@ -1,0 +1,15 @@
+//! The MCP endpoints, through their real router and a migrated database.
+
+mod access;
+mod admission;
+mod audit;
+mod bad_input;
+mod client;
+mod hand_off;
+mod notices;
+mod selection;
+mod site;
+mod staff;
+#[allow(dead_code, reason = "shared with the service's tests")]
+#[path = "../../../service/tests/service/support.rs"]
+mod support;
