@@ -23,7 +23,10 @@ async fn a_tool_that_is_not_listed_does_not_run_when_called_by_name() {
     site.publish(site.desk, |desk| desk.limits.tools = Layer::only(["plure_recall"])).await;
 
     assert!(!client.is_offered(HAND_OFF).await);
-    assert_refused(client.hand_off("Quotes").await, "The tools of the AI agent “Desk” leave out `plure_handoff_to_agent`");
+    assert_refused(
+        client.hand_off("Quotes").await,
+        "The tools of the AI agent “Desk” leave out `plure_handoff_to_agent`",
+    );
     assert_eq!(site.last_call().await.outcome, Some(Outcome::Refused));
     assert_eq!(client.agent().await, "Desk");
 
@@ -53,7 +56,8 @@ async fn disabling_an_ancestor_leaves_only_the_recovery_tools_at_once_on_every_r
 #[tokio::test]
 async fn an_agent_whose_roles_are_for_another_endpoint_denies_this_one() {
     let site = Site::new().await;
-    let crm = roles::create(&site.world.admin.cx().await, RoleDefinition::starting("CRM", Endpoint::Crm)).await.unwrap();
+    let crm =
+        roles::create(&site.world.admin.cx().await, RoleDefinition::starting("CRM", Endpoint::Crm)).await.unwrap();
     site.publish(site.desk, |desk| desk.limits.roles = Layer::only([crm])).await;
     let client = site.client_with(site.desk, true).await.session().await;
     assert_eq!(client.tools().await, RECOVERY);

@@ -2,7 +2,7 @@
 
 use axum::http::{Method, StatusCode};
 use plure_domain::{Keyed, grant::Resource};
-use plure_service::{DAY, grants};
+use plure_service::DAY;
 use serde_json::json;
 
 use crate::{
@@ -12,7 +12,7 @@ use crate::{
 
 /// Revokes every grant of the user.
 pub async fn revoke(site: &Site) {
-    REVOKE
+    site.execute("UPDATE grants SET revoked_at = 1").await;
 }
 
 #[tokio::test]

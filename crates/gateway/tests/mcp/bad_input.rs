@@ -10,7 +10,9 @@ async fn malformed_messages_get_the_protocols_errors() {
     let site = Site::new().await;
     let client = site.client().await.session().await;
     let call = |params: &str| format!(r#"{{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{params}}}"#);
-    let nested = |depth| call(&format!(r#"{{"name":"made_up","arguments":{{"a":{}1{}}}}}"#, "[".repeat(depth), "]".repeat(depth)));
+    let nested = |depth| {
+        call(&format!(r#"{{"name":"made_up","arguments":{{"a":{}1{}}}}}"#, "[".repeat(depth), "]".repeat(depth)))
+    };
     let cases = [
         ("nothing", Vec::new()),
         ("cut short", b"{\"jsonrpc\":".to_vec()),

@@ -1,7 +1,10 @@
 //! Choosing an agent and a tenant: by consent, by header, and by a call.
 
-use plure_domain::{audit::Action, tools::HAND_OFF};
-use plure_service::grants::{Choices, NewToken};
+use plure_domain::{audit::Action, invitation::NewInvitation, tools::HAND_OFF};
+use plure_service::{
+    grants::{Choices, NewToken},
+    invitations, sample,
+};
 use serde_json::json;
 
 use crate::{
@@ -33,7 +36,10 @@ async fn no_call_or_header_leaves_a_pin() {
     let site = Site::new().await;
     let client = site.client_with(site.quotes, true).await.session().await;
     let listed = client.call("plure_list_agents", json!({})).await.unwrap();
-    assert_eq!((names(&listed["agents"]), names(&listed["sub_agents"])), (vec!["Pricing".into(), "Quotes".into()], vec!["Pricing".into()]));
+    assert_eq!(
+        (names(&listed["agents"]), names(&listed["sub_agents"])),
+        (vec!["Pricing".into(), "Quotes".into()], vec!["Pricing".into()])
+    );
     for outside in ["Desk", "Sales"] {
         assert_refused(client.select(outside).await, "locked to “Quotes”");
         assert_eq!(client.with("x-plure-agent", outside).tools().await, RECOVERY);
@@ -97,12 +103,16 @@ async fn without_sessions_calls_follow_the_selection_and_lists_do_not() {
 #[tokio::test]
 async fn quick_prompts_follow_the_agent() {
     let site = Site::new().await;
-    site.publish(site.desk, |desk| desk.quick_prompts = ["Open orders?", "Open orders!", "？"].map(Into::into).into()).await;
+    site.publish(site.desk, |desk| desk.quick_prompts = ["Open orders?", "Open orders!", "？"].map(Into::into).into())
+        .await;
     let client = site.client().await.session().await;
     let get = json!({"name": "open-orders_2"});
     assert_eq!(client.post("prompts/get", get.clone()).await.answer().await["error"]["code"], -32602);
     client.select("Desk").await.unwrap();
-    assert_eq!(names(&client.result("prompts/list", json!({})).await["prompts"]), ["open-orders", "open-orders_2", "_3"]);
+    assert_eq!(
+        names(&client.result("prompts/list", json!({})).await["prompts"]),
+        ["open-orders", "open-orders_2", "_3"]
+    );
     assert_eq!(client.result("prompts/get", get).await["messages"][0]["content"]["text"], "Open orders!");
 }
 
@@ -110,8 +120,13 @@ async fn quick_prompts_follow_the_agent() {
 async fn a_grant_switches_only_among_its_tenants_and_each_write_names_one() {
     let site = Site::new().await;
     let (outsider, third) = (&site.world.outsider, site.world.installation.tenant("northwind").await);
-    let role = outsider.add_role("Clerk", &[]).await;
-    JOIN
+    for administrator in [outsider, &third] {
+        let roles = [administrator.add_role("Clerk", &[]).await].into();
+        let invitation = NewInvitation { email: "clerk@contoso.example".into(), roles, ..Default::default() };
+        let invited = invitations::invite(&administrator.cx().await, invitation).await.unwrap();
+        let account = sample::account_of(&site.world.admin.cx().await, site.user.id()).await.unwrap();
+        invitations::accept(&account, &invited.token.unwrap()).await.unwrap();
+    }
     let other_tenants = [outsider.cx().await.tenant().id].into();
     let choices = Choices { agent: Some(site.desk), lock: false, other_tenants };
     let client = site.client_of(&site.user, NewToken { choices, ..token() }).await.session().await;
@@ -121,7 +136,10 @@ async fn a_grant_switches_only_among_its_tenants_and_each_write_names_one() {
     client.hand_off("Quotes").await.unwrap();
     switch("fabrikam").await.unwrap();
     let now = client.current().await;
-    assert_eq!((&now["tenant"], &now["agent"], &now["handed_off_by"]), (&json!("fabrikam"), &json!(null), &json!(null)));
+    assert_eq!(
+        (&now["tenant"], &now["agent"], &now["handed_off_by"]),
+        (&json!("fabrikam"), &json!(null), &json!(null))
+    );
     assert_refused(client.select("Desk").await, "There is no AI agent with that name.");
     assert_eq!(site.last_call().await.object_name, "select_tenant");
 

@@ -2,7 +2,7 @@
 
 use axum::Router;
 use plure_domain::{
-    AgentId, RoleId,
+    AgentId,
     agent::Definition,
     area::{Endpoint, Level},
     audit::Action,
@@ -30,9 +30,8 @@ pub const RECOVERY: [&str; 4] = ["select_agent", "plure_list_agents", "plure_cur
 
 pub struct Site {
     pub world: World,
-    /// A member with one role, `clerk`.
+    /// A member with one role, for `/bc`.
     pub user: Caller,
-    pub clerk: RoleId,
     /// `Desk` has the child `Quotes`, which has the child `Pricing`.
     pub desk: AgentId,
     pub quotes: AgentId,
@@ -56,7 +55,7 @@ impl Site {
         let quotes = admin.add_agent("Quotes", Some(desk), instructed("Quote in euros.")).await;
         admin.add_agent("Pricing", Some(quotes), instructed("Round to cents.")).await;
         let stop = watch::Sender::new(false);
-        Self { router: router(world.installation.service.clone(), &stop, 0), world, user, clerk, desk, quotes, stop }
+        Self { router: router(world.installation.service.clone(), &stop, 0), world, user, desk, quotes, stop }
     }
 
     /// Another process on the same database, as after a restart.
