@@ -2,7 +2,7 @@
 
 use axum::http::{Method, StatusCode};
 use plure_domain::{Keyed, grant::Resource};
-use plure_service::DAY;
+use plure_service::{DAY, grants};
 use serde_json::json;
 
 use crate::{
@@ -12,7 +12,10 @@ use crate::{
 
 /// Revokes every grant of the user.
 pub async fn revoke(site: &Site) {
-    site.execute("UPDATE grants SET revoked_at = 1").await;
+    let cx = site.user.cx().await;
+    for grant in grants::list(&cx, &Default::default(), Default::default()).await.unwrap().items {
+        grants::revoke(&cx, grant.id).await.unwrap();
+    }
 }
 
 #[tokio::test]

@@ -9,6 +9,7 @@ use axum::{
 };
 use futures_util::StreamExt;
 use serde_json::{Value, json};
+use tokio::time::{Instant, timeout_at};
 use tower::ServiceExt;
 
 const LEGACY: &str = "2025-11-25";
@@ -139,6 +140,7 @@ pub fn names(list: &Value) -> Vec<String> {
 impl Reply {
     /// The next message of a stream, or the one of a JSON body. `None` at its end.
     pub async fn next(&mut self) -> Option<Value> {
+        let deadline = Instant::now() + Duration::from_secs(30);
         loop {
             while let Some((line, rest)) = self.unread.split_once('\n') {
                 let message = line.strip_prefix("data:").map(|data| data.parse().unwrap());
@@ -147,7 +149,7 @@ impl Reply {
                     return message;
                 }
             }
-            match tokio::time::timeout(Duration::from_secs(30), self.body.next()).await.expect("the stream is silent") {
+            match timeout_at(deadline, self.body.next()).await.expect("the stream is silent") {
                 Some(chunk) => self.unread += str::from_utf8(&chunk.unwrap()).unwrap(),
                 None => return std::mem::take(&mut self.unread).parse().ok(),
             }
