@@ -2,7 +2,7 @@
 
 use axum::http::{Method, StatusCode};
 use plure_domain::{Keyed, grant::Resource};
-use plure_service::{DAY, grants};
+use plure_service::{DAY, Paging, grants};
 use serde_json::json;
 
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
 /// Revokes every grant of the user.
 pub async fn revoke(site: &Site) {
     let cx = site.user.cx().await;
-    for grant in grants::list(&cx, &Default::default(), Default::default()).await.unwrap().items {
+    for grant in grants::list(&cx, &Default::default(), Paging { number: 1, size: 10 }).await.unwrap().items {
         grants::revoke(&cx, grant.id).await.unwrap();
     }
 }
