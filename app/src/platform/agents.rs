@@ -31,7 +31,7 @@ pub async fn list(cx: StaffContext, visit: Visit) -> Result<Reply> {
 }
 
 fn status(agent: &PlatformAgent) -> Html {
-    if agent.disabled { badge(Tone::Neutral, t!("Disabled")) } else { badge(Tone::Success, t!("Enabled")) }
+    if agent.disabled { badge(Tone::Neutral, t!("Disabled")) } else { badge(Tone::Success, t!("Active")) }
 }
 
 fn editor(form: &Form, stored: &Definition, submit: String) -> Html {

@@ -19,7 +19,8 @@ pub fn fields(form: &Form, email: &str) -> Html {
         true => t!("They get an invitation by email, and invite everyone else."),
         false => t!("This server sends no mail, so you get a link to pass on."),
     };
-    let language = form.select("language", t!("Language of the invitation"), "", options_of::<Language>());
+    let language =
+        form.select("language", t!("Language of the mail"), visit().language.key(), options_of::<Language>());
     html! {
         {form.input("email", "email", t!("First administrator's email"), email).hint(hint)}
         {each(sends_mail.then_some(language))}
@@ -50,7 +51,7 @@ pub fn notice(Details { tenant, invited, .. }: &Details) -> Option<Html> {
     };
     Some(html! {
         {banner(tone, html! { <p>{text}</p>{button(t!("Invite again")).small().opening(&form)} })}
-        {form.dialog(t!("Invite the first administrator again?"), body, button(t!("Send a new invitation")).primary())}
+        {form.dialog(t!("Invite the first administrator again?"), body, button(t!("Replace the invitation")).primary())}
     })
 }
 
@@ -63,24 +64,20 @@ pub async fn invite_again(cx: StaffContext, visit: Visit) -> Result<Done> {
 /// A link to pass on is in the answer itself, since it is stored nowhere that a redirect could read it from.
 pub async fn invited(cx: &StaffContext, visit: &Visit, slug: &str, Invited { email, token }: Invited) -> Result<Done> {
     let Some(token) = token else {
-        return Ok(Done::to(paths::tenant(slug), msg!("An invitation is on its way to {email}.", email = email)));
+        return Ok(Done::to(paths::tenant(slug), msg!("The invitation to {email} is on its way.", email = email)));
     };
     let tenant = tenants::get(cx, slug).await?.tenant;
     let url = format!("{}{}", visit.app.public_url, paths::invitation(&token));
     let page = visit.page(|| {
-        let text = t!(
-            "Pass this link on to {email}. It is shown only now, works once and lasts {days} days.",
-            email = email,
+        let terms = t!(
+            "It works once, within {days} days, and is shown only now. Whoever has it can join, so send it privately.",
             days = VALID_DAYS
         );
-        let body = html! {
-            <p>{text}</p>
-            <p class="quote mono">{url.as_str()}</p>
-            <div class="actions">{copy_button(&url)}{link_button(t!("Done"), paths::tenant(slug)).small()}</div>
-        };
-        Page::new(tenant.name.as_str(), card(t!("Invitation link"), body))
-            .under(t!("Tenants"), paths::PLATFORM.into())
-            .narrow()
+        let field =
+            Form::new("link").text("link", t!("Invitation link"), &url).locked(true).monospace().hint(terms).html();
+        let onward = link_button(t!("Go to the tenant"), paths::tenant(slug)).small();
+        let body = html! { <div class="card">{field}<div class="actions">{copy_button(&url)}{onward}</div></div> };
+        tenant::page_under(&tenant, Page::new(t!("Pass this link to {email}", email = email), body)).narrow()
     });
     page.map(Done::Reply)
 }

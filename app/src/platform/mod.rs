@@ -11,7 +11,10 @@ mod tenants;
 mod tenants_agent;
 mod wording;
 
+use plure_domain::agent::Definition;
+
 use crate::{
+    agents::avatar,
     prelude::*,
     sitemap::{Entry, Group},
 };
@@ -39,12 +42,22 @@ pub fn screens() -> Vec<Screen> {
     ]
 }
 
+/// An agent's linked name in a table, `depth` levels below a root.
+fn in_tree(depth: usize, appearance: &Definition, href: String) -> Html {
+    html! {
+        <div class="indented" data-depth=depth>
+            {avatar(appearance)}<a class="name" href=href>{appearance.name.as_str()}</a>
+        </div>
+    }
+}
+
 pub fn sitemap() -> Vec<Group> {
     let entries = vec![
         Entry::new(msg!("Tenants"), lu::LuBuilding2, paths::PLATFORM),
         Entry::new(msg!("System agents"), lu::LuNetwork, paths::SYSTEM_AGENTS),
         Entry::new(msg!("Platform agents"), lu::LuBot, paths::PLATFORM_AGENTS),
         Entry::new(msg!("Switches"), lu::LuToggleRight, paths::SWITCHES),
+        Entry::new(msg!("Audit log"), lu::LuScrollText, paths::PLATFORM_AUDIT),
     ];
     vec![Group { title: None, entries }]
 }

@@ -17,7 +17,7 @@ use super::{
     system_preview::{self, section_names},
     wording,
 };
-use crate::prelude::*;
+use crate::{agents::avatar, prelude::*};
 
 const PREVIEW: &str = "preview";
 const PUBLISH: &str = "publish";
@@ -27,11 +27,7 @@ pub async fn list(cx: StaffContext, visit: Visit) -> Result<Reply> {
     visit.page(|| {
         let row = |agent: &Arc<SystemAgent>| {
             let depth = std::iter::successors(parent_key(&agent.key), |key| parent_key(key)).count();
-            let name = html! {
-                <div class="branch" data-depth=depth>
-                    <a class="name" href=paths::system_agent(&agent.key)>{agent.definition.name.as_str()}</a>
-                </div>
-            };
+            let name = super::in_tree(depth, &agent.definition, paths::system_agent(&agent.key));
             let sections = match agent.is_parent() {
                 true => html! { <span class="text-muted">{t!("Those of its sub-agents")}</span> },
                 false => section_names(&agent.sections()).html(),
@@ -74,7 +70,7 @@ pub async fn show(cx: StaffContext, visit: Visit) -> Result<Reply> {
                 {system_preview::render(preview)}
                 {form.hidden("digest", &preview.digest)}
                 <div class="actions">
-                    {button(t!("Publish version {number}", number = agent.version + 1)).primary().intent(PUBLISH)}
+                    {button(t!("Publish version {version}", version = agent.version + 1)).primary().intent(PUBLISH)}
                     {button(t!("Back to editing")).refreshing("main")}
                 </div>
             },
@@ -88,7 +84,8 @@ pub async fn show(cx: StaffContext, visit: Visit) -> Result<Reply> {
         });
         Page::new(agent.definition.name.as_str(), body)
             .under(t!("System agents"), paths::SYSTEM_AGENTS.into())
-            .status(badge(Tone::Neutral, t!("Version {number}", number = agent.version)))
+            .mark(avatar(&agent.definition))
+            .status(badge(Tone::Neutral, t!("Version {version}", version = agent.version)))
             .lead(t!("Nothing changes until you have seen the tenants affected, and publish."))
             .narrow()
     })
@@ -108,6 +105,6 @@ pub async fn publish(cx: StaffContext, visit: Visit) -> Result<Done> {
     if visit.form().intent() != PUBLISH {
         return system_agents::preview(&cx, read(&visit)?).await.map(|_| Done::Again);
     }
-    let number = system_agents::publish(&cx, read(&visit)?, visit.form().get("digest")).await?;
-    Ok(Done::to(paths::SYSTEM_AGENTS, msg!("Version {number} is published.", number = number)))
+    let version = system_agents::publish(&cx, read(&visit)?, visit.form().get("digest")).await?;
+    Ok(Done::to(paths::SYSTEM_AGENTS, msg!("Version {version} is published.", version = version)))
 }

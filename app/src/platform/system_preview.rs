@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use plure_domain::area::AREAS;
+use plure_domain::{area::AREAS, system::SystemAgent};
 use plure_service::platform::system_agents::{Effect, Preview};
 
-use crate::prelude::*;
+use crate::{drafts::word_diff, prelude::*};
 
 /// How many of a group's tenants are named before the rest are folded away.
 const NAMED: usize = 5;
@@ -57,9 +57,9 @@ fn changes(Preview { before, versions, .. }: &Preview) -> Html {
         (t!("Quick prompts"), old.quick_prompts.join("\n"), new.quick_prompts.join("\n")),
     ];
     let changed = texts.into_iter().filter(|(_, old, new)| old != new).map(|(label, old, new)| {
-        html! { <div class="field"><h3>{label}</h3>{words(&old, &new)}</div> }
+        html! { <div class="field"><h3>{label}</h3>{word_diff(&old, &new)}</div> }
     });
-    let follows = |ancestor: &plure_domain::system::SystemAgent| {
+    let follows = |ancestor: &SystemAgent| {
         let text = t!(
             "{name} has its sub-agents' sections, so it becomes version {number}.",
             name = &ancestor.definition.name,
@@ -68,14 +68,4 @@ fn changes(Preview { before, versions, .. }: &Preview) -> Html {
         html! { <p class="text-muted">{text}</p> }
     };
     html! { {each(changed)}{each(ancestors.iter().map(follows))} }
-}
-
-fn words(old: &str, new: &str) -> Html {
-    use plure_domain::text_diff::{self, Edit};
-    let run = |(edit, text)| match edit {
-        Edit::Same => html! { {text} },
-        Edit::Removed => html! { <del>{text}</del> },
-        Edit::Added => html! { <ins>{text}</ins> },
-    };
-    html! { <p class="quote">{each(text_diff::words(old, new).into_iter().map(run))}</p> }
 }

@@ -7,7 +7,7 @@ use plure_service::{
 };
 
 use super::{first_administrator, tenants_agent};
-use crate::prelude::*;
+use crate::{agents::status, prelude::*};
 
 pub async fn load(cx: &StaffContext, visit: &Visit) -> Result<Details> {
     tenants::get(cx, &visit.param::<String>("tenant")?).await
@@ -78,11 +78,7 @@ fn agents(tenant: &Summary, policy: &Policy) -> Html {
     };
     let row = |&(depth, agent): &(usize, &Agent)| {
         let href = paths::tenants_agent(&tenant.slug, agent.id);
-        [
-            html! { <div class="branch" data-depth=depth><a class="name" href=href>{agent.name()}</a></div> },
-            tenants_agent::kind(agent).html(),
-            tenants_agent::status(policy, agent),
-        ]
+        [super::in_tree(depth, agent.appearance(), href), tenants_agent::kind(agent).html(), status(policy, agent)]
     };
     let columns = [Column::new(t!("Name")), Column::optional(t!("Kind")), Column::new(t!("Status"))];
     let list = match page.total {

@@ -10,7 +10,10 @@ use plure_service::{
 };
 
 use super::tenant;
-use crate::prelude::*;
+use crate::{
+    agents::{avatar, status},
+    prelude::*,
+};
 
 pub fn find<'a>(policy: &'a Policy, visit: &Visit) -> Result<&'a Agent> {
     policy.agent(visit.param("agent")?).ok_or(Error::NotFound)
@@ -19,17 +22,8 @@ pub fn find<'a>(policy: &'a Policy, visit: &Visit) -> Result<&'a Agent> {
 pub fn kind(agent: &Agent) -> String {
     match &agent.system {
         None => t!("The tenant's own"),
-        Some(_) if agent.is_customised() => t!("System agent, customised"),
-        Some(_) => t!("System agent"),
-    }
-}
-
-pub fn status(policy: &Policy, agent: &Agent) -> Html {
-    match policy.unavailable(agent.id) {
-        None => badge(Tone::Success, t!("Enabled")),
-        Some(Unavailable::Blocked(_)) => badge(Tone::Danger, t!("Disabled by Plur-e")),
-        Some(Unavailable::Disabled(_) | Unavailable::Broken) => badge(Tone::Neutral, t!("Disabled")),
-        Some(Unavailable::Unpublished(_)) => badge(Tone::Warning, t!("Awaiting first publication")),
+        Some(_) if agent.is_customised() => t!("System, customised"),
+        Some(_) => t!("System"),
     }
 }
 
@@ -64,7 +58,9 @@ pub async fn show(cx: StaffContext, visit: Visit) -> Result<Reply> {
             {link_button(t!("Clone"), paths::clone_of(&tenant.slug, agent.id)).icon(lu::LuCopyPlus)}
             {each(agent.staff_block.is_none().then(|| button(t!("Disable for the tenant")).danger().opening(&disable)))}
         };
-        let page = Page::new(agent.name(), body).lead(agent.appearance().description.as_str());
+        let page = Page::new(agent.name(), body)
+            .mark(avatar(agent.appearance()))
+            .lead(agent.appearance().description.as_str());
         tenant::page_under(&tenant, page).status(status(&policy, agent)).actions(actions).narrow()
     })
 }
