@@ -85,7 +85,7 @@
 "An agent can send email only to these domains, and only if email is ticked in its Tools tab.": "Un agente solo puede enviar correo a estos dominios, y solo si el correo está marcado en su pestaña Herramientas."
 "Save domains": "Guardar dominios"
 "Domains saved.": "Dominios guardados."
-"Administrators can publish their own work. With the rule on, someone else must approve every change.": "Los administradores pueden publicar su propio trabajo. Con la regla activada, otra persona debe aprobar cada cambio."
+"Administrators can publish their own work. With the rule on, someone else must approve each new version.": "Los administradores pueden publicar su propio trabajo. Con la regla activada, otra persona debe aprobar cada versión nueva."
 "Turn on the two-person rule": "Activar la regla de dos personas"
 "Nobody can publish their own work. Turning the rule off takes two people as well.": "Nadie puede publicar su propio trabajo. Para desactivar la regla también hacen falta dos personas."
 "Ask to turn it off": "Pedir desactivarla"

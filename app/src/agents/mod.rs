@@ -14,6 +14,7 @@ mod trash;
 mod tree;
 
 pub use general::rename_warning;
+pub use look::{avatar, status};
 
 use crate::prelude::*;
 
