@@ -1,0 +1,113 @@
+"""IBM ContextForge, the open-source gateway whose admin page sets the bar for ours.
+
+It runs on SQLite in front of one MCP server of 200 tools, with optional work switched off, which favours it.
+"""
+
+import json
+import os
+import secrets
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from processes import Running, free_port, serving
+from web import Client, Failure
+
+VERSION = "1.1.0"
+ADMIN = "admin@example.com"
+TOOL_COUNT = 200
+ADMIN_PAGE = "/admin/"
+
+SETTINGS = {
+    # Every request is authenticated.
+    "AUTH_REQUIRED": "true",
+    "MCP_REQUIRE_AUTH": "true",
+    "PLATFORM_ADMIN_EMAIL": ADMIN,
+    "ADMIN_REQUIRE_PASSWORD_CHANGE_ON_BOOTSTRAP": "false",
+    # It reaches loopback and nothing else.
+    "SSRF_ALLOW_LOCALHOST": "true",
+    "MCPGATEWAY_CATALOG_ENABLED": "false",
+    "MCPGATEWAY_UI_AIRGAPPED": "true",
+    # Its admin pages are there to compare with.
+    "MCPGATEWAY_UI_ENABLED": "true",
+    "MCPGATEWAY_ADMIN_API_ENABLED": "true",
+    "SECURE_COOKIES": "false",
+    "CACHE_TYPE": "memory",
+    # Optional work per request, and features that the benchmark does not use.
+    "LOG_LEVEL": "ERROR",
+    "RATE_LIMITING_ENABLED": "false",
+    "TOKEN_USAGE_LOGGING_ENABLED": "false",
+    "DB_METRICS_RECORDING_ENABLED": "false",
+    "METRICS_AGGREGATION_ENABLED": "false",
+    "CORRELATION_ID_ENABLED": "false",
+    "COMPRESSION_ENABLED": "false",
+    "CLIENT_DISCONNECT_MIDDLEWARE_ENABLED": "false",
+    "MCPGATEWAY_A2A_ENABLED": "false",
+    "LLMCHAT_ENABLED": "false",
+}
+
+
+def install(cache: Path) -> Path:
+    home = cache / f"contextforge-{VERSION}"
+    python, finished = home / "bin/python", home / "finished"
+    if not (finished.exists() and python.exists()):
+        if sys.version_info[:2] not in ((3, 12), (3, 13)):
+            raise Failure(f"ContextForge {VERSION} needs Python 3.12 or 3.13")
+        print(f"Installing ContextForge {VERSION} into {home}", file=sys.stderr)
+        subprocess.run([sys.executable, "-m", "venv", "--clear", home], check=True)
+        package = f"mcp-contextforge-gateway=={VERSION}"
+        subprocess.run([python, "-m", "pip", "install", "-q", package], check=True, stdout=sys.stderr)
+        finished.touch()
+    return python
+
+
+def new_password() -> str:
+    return f"Aa1!{secrets.token_urlsafe(24)}"  # The prefix meets its password policy.
+
+
+def api(client: Client, path: str, body: dict[str, Any] | None = None) -> Any:
+    payload = json.dumps(body).encode() if body else None
+    reply = client.send(f"/v1{path}", payload, {"Content-Type": "application/json", "Accept": "application/json"})
+    if reply.status >= 300:
+        raise Failure(f"ContextForge's {path} answered {reply.status}: {reply.body[:300]!r}")
+    return json.loads(reply.body)
+
+
+@contextmanager
+def running(python: Path, folder: Path) -> Iterator[tuple[Running, Client]]:
+    """Gives the server, and a client that is signed in as its administrator."""
+    port, password = free_port(), new_password()
+    environment = SETTINGS | {
+        "PATH": os.defpath,
+        "HOME": str(folder),
+        "TMPDIR": str(folder),
+        "PYTHONWARNINGS": "ignore",
+        "PORT": str(port),
+        "APP_DOMAIN": f"http://127.0.0.1:{port}",
+        "DATABASE_URL": f"sqlite:///{folder}/mcp.db",
+        "JWT_SECRET_KEY": secrets.token_urlsafe(48),
+        "AUTH_ENCRYPTION_SECRET": secrets.token_urlsafe(48),
+        "BASIC_AUTH_PASSWORD": new_password(),
+        "DEFAULT_USER_PASSWORD": new_password(),
+        "PLATFORM_ADMIN_PASSWORD": password,
+    }
+    command = [str(python), "-m", "uvicorn", "mcpgateway.main:app", "--host=127.0.0.1", f"--port={port}"]
+    command += ["--loop=uvloop", "--http=httptools", "--log-level=error", "--timeout-keep-alive=600"]
+    upstream_port = free_port()
+    upstream = ["node", str(Path(__file__).with_name("upstream.js")), str(upstream_port)]
+    with (
+        serving(upstream, {"PATH": os.environ["PATH"]}, upstream_port),
+        serving(command, environment, port, "/health") as server,
+    ):
+        token = api(Client(port), "/auth/email/login", {"email": ADMIN, "password": password})["access_token"]
+        client = Client(port, {"Authorization": f"Bearer {token}"})
+        address = f"http://127.0.0.1:{upstream_port}/mcp"
+        api(client, "/gateways", {"name": "up", "url": address, "transport": "STREAMABLEHTTP"})
+        tools = [tool["id"] for tool in api(client, "/tools?limit=0")]
+        if len(tools) != TOOL_COUNT:
+            raise Failure(f"ContextForge found {len(tools)} tools upstream, not {TOOL_COUNT}")
+        api(client, "/servers", {"server": {"name": "bench", "associated_tools": tools}, "visibility": "public"})
+        yield server, client

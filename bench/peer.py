@@ -1,0 +1,59 @@
+"""The large demo's heaviest work beside ContextForge's admin page."""
+
+import tempfile
+from pathlib import Path
+
+import contextforge
+from crawl import Kind
+from demo import LARGEST_ROOT, Originals, fresh
+from pages import idle_megabytes
+from processes import megabytes
+from report import Report, milliseconds, slowest
+from web import Client, Failure
+
+AGENTS_TRIED = 8
+
+
+def urls(client: Client, path: str, kind: Kind) -> list[str]:
+    found = [target for target, _ in client.page(path).links if Kind.of(target) == kind]
+    if not found:
+        raise Failure(f"{path} has no link to {kind}")
+    return found
+
+
+def heaviest(client: Client, home: str) -> dict[str, tuple[list[str], float]]:
+    """For each row, the pages of which the slowest counts, and the share of ContextForge's time that it may take."""
+    agents, explainer = f"{home}/agents", f"{home}/explain"
+    root = client.page(f"{agents}?q={LARGEST_ROOT.replace(' ', '+')}").link(LARGEST_ROOT)
+    editors = urls(client, f"{agents}?q=a", Kind("/t/{tenant}/agents/{id}", ""))[-AGENTS_TRIED:]
+    review = client.page(f"{home}/studio").link(LARGEST_ROOT)
+    if "Agents affected" not in client.page(review).html:
+        raise Failure(f"{review} shows no access diff")
+    explained = [f"{explainer}?agent={editor.rpartition('/')[2]}" for editor in (root, *editors)]
+    return {
+        "Agent list": ([agents], 0.1),
+        "Agent editor": ([root, *editors], 0.1),
+        "Access diff of the 500-agent tree": ([review], 1),
+        "Explainer: what a person can do": (explained, 0.2),
+        "Explainer: who can reach an area": ([f"{explainer}/who?level={level}" for level in ("read", "write")], 0.2),
+    }
+
+
+def measure(report: Report, originals: Originals) -> None:
+    python = contextforge.install(originals.large.parent)
+    with (
+        fresh(originals.large) as demo,
+        tempfile.TemporaryDirectory(prefix="contextforge-") as folder,
+        contextforge.running(python, Path(folder)) as (peer, peer_client),
+    ):
+        client = demo.sign_in()
+        rows = heaviest(client, demo.home)
+        ours = [slowest([(client, path) for path in paths]) for paths, _ in rows.values()]
+        # Before its admin page is opened, which only adds to it.
+        peer_memory = megabytes(peer.pid)
+        *times, admin_page = milliseconds([*ours, (peer_client, contextforge.ADMIN_PAGE)])
+        report.section(f"Beside ContextForge {contextforge.VERSION}", "Large demo", "ContextForge")
+        for (what, (_, share)), time in zip(rows.items(), times, strict=True):
+            report.row(what, time, admin_page, "ms", share)
+        report.row("Idle memory", idle_megabytes(demo), peer_memory, "MB", None)
+        report.row("Time to start", demo.server.start_s * 1000, peer.start_s * 1000, "ms", None)

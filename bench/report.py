@@ -1,0 +1,59 @@
+"""Timing, and the tables of figures against their targets."""
+
+import statistics
+from collections.abc import Sequence
+
+from web import Client
+
+ROUNDS = 21
+# Enough to tell which of many requests are the slow ones.
+SCREENING_ROUNDS = 3
+
+Request = tuple[Client, str]
+
+
+def samples(requests: Sequence[Request], rounds: int) -> list[tuple[float, ...]]:
+    """The requests take turns, so that a busy moment slows them all alike."""
+    times = [[client.get(path).seconds * 1000 for client, path in requests] for _ in range(rounds)]
+    return list(zip(*times, strict=True))
+
+
+def milliseconds(requests: Sequence[Request]) -> list[float]:
+    """The median time of each, after one round to warm up."""
+    return [statistics.median(times[1:]) for times in samples(requests, ROUNDS + 1)]
+
+
+def slowest(requests: Sequence[Request]) -> Request:
+    """By each one's best time, which noise affects least."""
+    if len(requests) == 1:
+        return requests[0]
+    best = [min(times) for times in samples(requests, SCREENING_ROUNDS)]
+    return requests[best.index(max(best))]
+
+
+class Report:
+    """Prints Markdown tables as the figures come in."""
+
+    def __init__(self) -> None:
+        self.checked = 0
+        self.missed: list[str] = []
+
+    def section(self, title: str, measured: str, reference: str) -> None:
+        print(f"\n### {title}\n\n| What | {measured} | {reference} | Ratio | At most | Result |")
+        print("|---|--:|--:|--:|--:|---|")
+
+    def row(self, what: str, measured: float, reference: float, unit: str, at_most: float | None) -> None:
+        """Without `at_most` the figure is for information."""
+        ratio, target = measured / reference, "|"
+        if at_most is not None:
+            self.checked += 1
+            if ratio > at_most:
+                self.missed.append(f"{what}: {ratio:.3g}, over {at_most:g}")
+            target = f"{at_most:g} | {'met' if ratio <= at_most else '**MISSED**'}"
+        figures = " | ".join(f"{value:,.{2 if value < 10 else 1}f} {unit}" for value in (measured, reference))
+        print(f"| {what} | {figures} | {ratio:.{3 if ratio < 0.2 else 2}f} | {target} |", flush=True)
+
+    def conclude(self) -> None:
+        print(f"\n{self.checked - len(self.missed)} of {self.checked} targets met.")
+        if self.missed:
+            print("\n" + "\n".join(f"- Missed: {what}" for what in self.missed))
