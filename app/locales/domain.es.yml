@@ -231,3 +231,5 @@
 "List the agents that can be selected": "Listar los agentes que se pueden seleccionar"
 "Name the active agent": "Indicar el agente activo"
 "Switch tenant": "Cambiar de organización"
+"SKILL.md is empty.": "SKILL.md está vacío."
+"Line {line} of SKILL.md has an invisible character ({code}) that YAML does not allow there. Retype the line.": "La línea {line} de SKILL.md tiene un carácter invisible ({code}) que YAML no permite ahí. Vuelve a escribir la línea."

@@ -6,7 +6,11 @@ use serde_json::{Map, Value};
 use crate::{Message, area::Endpoint, msg, skill::SkillDefinition, text::unix_newlines};
 
 pub fn parse(text: &str, endpoint: Endpoint) -> Result<SkillDefinition, Message> {
-    let text = unix_newlines(text);
+    // YAML and Markdown both count a lone CR as a line's end.
+    let text = unix_newlines(text).replace('\r', "\n");
+    if text.trim().is_empty() {
+        return Err(msg!("SKILL.md is empty."));
+    }
     let is_fence = |line: &str| line.trim_end() == "---";
     let mut lines = text.trim_start().split_inclusive('\n');
     if !lines.next().is_some_and(is_fence) {
@@ -16,13 +20,8 @@ pub fn parse(text: &str, endpoint: Endpoint) -> Result<SkillDefinition, Message>
     let length = length.ok_or(msg!("The front matter of SKILL.md has no closing line of three hyphens."))?;
     // The blank line stands for the opening fence, so that an error's line number is the file's.
     let front_matter = format!("\n{}", lines.by_ref().take(length).collect::<String>());
-    let mut extra: Map<String, Value> = serde_saphyr::from_str(&front_matter).map_err(|error| {
-        let line = error.location().map_or(1, |location| location.line());
-        msg!(
-            "Line {line} of SKILL.md is not valid YAML. If a value contains a colon, put it in quotes.",
-            line = line.to_string()
-        )
-    })?;
+    let mut extra: Map<String, Value> = serde_saphyr::from_str(&front_matter)
+        .map_err(|error| not_yaml(&front_matter, error.location().map_or(1, |location| location.line() as usize)))?;
     let mut take = |key: &str| {
         let spelling = extra.keys().find(|written| written.eq_ignore_ascii_case(key)).cloned();
         match spelling.and_then(|written| extra.remove(&written)) {
@@ -33,6 +32,21 @@ pub fn parse(text: &str, endpoint: Endpoint) -> Result<SkillDefinition, Message>
     };
     let (name, description) = (take("name")?, take("description")?);
     Ok(SkillDefinition { name, description, endpoint, body: lines.skip(1).collect(), extra })
+}
+
+fn not_yaml(front_matter: &str, line: usize) -> Message {
+    let text = front_matter.lines().nth(line.saturating_sub(1)).unwrap_or_default();
+    match text.chars().find(|c| c.is_control() || (c.is_whitespace() && *c != ' ')) {
+        Some(unseen) => msg!(
+            "Line {line} of SKILL.md has an invisible character ({code}) that YAML does not allow there. Retype the line.",
+            line = line,
+            code = format!("U+{:04X}", u32::from(unseen))
+        ),
+        None => msg!(
+            "Line {line} of SKILL.md is not valid YAML. If a value contains a colon, put it in quotes.",
+            line = line
+        ),
+    }
 }
 
 pub fn write(skill: &SkillDefinition) -> String {
@@ -75,7 +89,12 @@ mod tests {
 
     #[test]
     fn files_as_people_save_them_read_the_same() {
-        for variant in [CLEAN.replace('\n', "\r\n"), format!("\n\n{CLEAN}"), CLEAN.replace("name:", "Name:")] {
+        for variant in [
+            CLEAN.replace('\n', "\r\n"),
+            CLEAN.replace('\n', "\r"),
+            format!("\n\n{CLEAN}"),
+            CLEAN.replace("name:", "Name:"),
+        ] {
             assert_eq!(read(&variant), read(CLEAN));
         }
     }
@@ -83,6 +102,9 @@ mod tests {
     #[test]
     fn a_bad_file_is_refused_with_its_cause() {
         let refusal = |text| parse(text, Endpoint::Bc).unwrap_err().to_string();
+        assert!(refusal(" \n").contains("is empty"));
+        assert!(refusal("---\nname: a\ndescription:\u{a0}b\nlicense: c\n---\nText").contains("(U+00A0)"));
+        assert!(refusal("---\nname: a\ndescription: \u{1b}[1mb\n---\nText").contains("(U+001B)"));
         assert!(refusal("# Close").contains("must start with"));
         assert!(refusal("---\nname: a\n").contains("no closing line"));
         assert!(refusal("---\nname: a\n---\nText").contains("needs “description”"));

@@ -57,7 +57,7 @@ async fn a_bad_file_is_refused_with_its_cause() {
     let (cx, clean) = (admin.cx().await, CLEAN.as_bytes());
     let large = format!("{CLEAN}{}", "x".repeat(2 << 20)).into_bytes();
     for (file, cause) in [
-        (Vec::new(), "must start with a line of three hyphens"),
+        (Vec::new(), "is empty"),
         (CLEAN.replace("cierre-de-mes", "Cierre de mes").into_bytes(), "“name”: Use lower-case letters"),
         (CLEAN.replace("Cierre", "a\0b").into_bytes(), "NUL"),
         (zipped(&[("README.md", clean)]), "has no SKILL.md"),
