@@ -8,10 +8,10 @@ async function choose(page: Page, what: "Person" | "Agent", name: string): Promi
   await ready(page);
   await page.getByRole("button", { name: new RegExp(`^${what} `) }).click();
   await page.getByRole("searchbox").fill(name);
-  if (!hasScripts()) await page.keyboard.press("Enter");
-  await expect(page).toHaveURL(/find_/);
-  await page.getByRole("list", { name: what }).getByRole("link", { name }).first().click();
-  await expect(page).not.toHaveURL(/find_/);
+  const found = page.getByRole("list", { name: what }).getByRole("link");
+  if (hasScripts()) await expect(found).toHaveCount(1);
+  await (hasScripts() ? found.click() : page.keyboard.press("Enter"));
+  await expect(page.getByRole("button", { name: `${what} ${name}` })).toBeVisible();
 }
 
 test("each denial names the level at fault and links to its fix", async ({ signIn }) => {

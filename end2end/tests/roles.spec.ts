@@ -1,11 +1,10 @@
 import type { Page } from "@playwright/test";
+import { acknowledge, openAgent, press } from "../support/agents.ts";
 import { expect, expectAccessible, hasScripts, ready, test } from "../support/fixtures.ts";
 
-const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
 const level = (page: Page, area: string, name: string) =>
   page.getByRole("group", { name: area, exact: true }).getByRole("radio", { name });
 const cell = (page: Page, role: string, area: string) => page.getByLabel(`${role}: ${area}`, { exact: true });
-const acknowledge = (page: Page) => page.getByLabel("I have seen who gains access").check();
 
 async function openRole(page: Page, name: string): Promise<void> {
   await page.goto("/t/contoso/roles");
@@ -18,8 +17,11 @@ async function findAgent(page: Page, name: string): Promise<void> {
   if (!hasScripts()) await press(page, "Find");
 }
 
-test("an administrator creates a role, sets its levels and required agents, and deletes it", async ({ signIn }) => {
+test("an administrator creates a role, sets what it gives and requires, and deletes it", async ({ signIn, server }) => {
   const page = await signIn("admin");
+  // One agent more than the picker lists, so that it has a search.
+  await openAgent(page, "Returns");
+  await page.request.post(page.url(), { form: { do: "duplicate", name: "Repairs" }, headers: { Origin: server.url } });
   await page.goto("/t/contoso/roles");
   await press(page, "New role");
   await page.getByLabel("Name", { exact: true }).fill("sales CLERK");

@@ -1,8 +1,7 @@
 import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
+import { press } from "../support/agents.ts";
 import { expect, expectAccessible, hasScripts, ready, test } from "../support/fixtures.ts";
-
-const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
 
 async function importFile(page: Page, text: string): Promise<void> {
   await page

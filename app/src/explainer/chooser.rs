@@ -5,6 +5,7 @@ use plure_domain::text::Search;
 use crate::prelude::*;
 
 const SHOWN: usize = 8;
+const PICK: &str = "pick";
 
 pub struct Choice {
     pub name: String,
@@ -21,13 +22,19 @@ pub struct Chooser {
     pub current: String,
 }
 
-impl Chooser {
-    fn search_field(&self) -> String {
-        format!("find_{}", self.field)
-    }
+fn search_field(field: &str) -> String {
+    format!("find_{field}")
+}
 
+/// A search that was sent with its button or Enter, as opposed to one that is being typed.
+pub fn sent_search(visit: &Visit, field: &str) -> Option<Search> {
+    let search = Search::new(visit.query.get(&search_field(field)));
+    (visit.query.intent() == PICK && !search.is_empty()).then_some(search)
+}
+
+impl Chooser {
     pub fn search(&self) -> Search {
-        Search::new(visit().query.get(&self.search_field()))
+        Search::new(visit().query.get(&search_field(self.field)))
     }
 
     /// Only the first few of `found` are ever made.
@@ -50,8 +57,8 @@ impl Chooser {
                 </button>
                 <div id=id.as_str() class="menu from-start" popover=is_popover.then_some("auto")>
                     <div class="filters">
-                        {form.search(&self.search_field(), self.search_label.clone()).focused()}
-                        {button(t!("Search")).without_scripts()}
+                        {form.search(&search_field(self.field), self.search_label.clone()).focused()}
+                        {button(t!("Search")).intent(PICK).without_scripts()}
                     </div>
                     <div id=format!("{id}-list") data-live=true>
                         <ul aria-label=self.label.as_str()>{each(choices)}</ul>

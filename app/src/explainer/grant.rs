@@ -9,7 +9,7 @@ use plure_domain::{
 };
 
 use super::{
-    chooser::{Choice, Chooser},
+    chooser::{self, Choice, Chooser},
     grid::{self, Show},
     named, place_of,
     reasons::Reasons,
@@ -42,6 +42,9 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         is_pinned: visit.query.get("pinned") != "no",
         state: state.with("person", person.id),
     };
+    if let Some(query) = question.only_match(&visit) {
+        return Ok(Reply::redirect(&visit.url_of(&query)));
+    }
     let (explanation, show) = (question.explain(question.is_pinned), visit.query.keyed("show").unwrap_or_default());
     visit.page(|| {
         let reasons = Reasons::new(&cx, &policy, person, &explanation, question.endpoint);
@@ -64,6 +67,15 @@ fn first_example<'a>(cx: &OpContext, policy: &'a Policy) -> Option<&'a Person> {
 impl Question<'_> {
     fn explain(&self, is_pinned: bool) -> Explanation<'_> {
         Explanation::of(self.policy, self.person, self.agent, is_pinned, self.endpoint)
+    }
+
+    /// Where Enter in a search leads, if it has found just one.
+    fn only_match(&self, visit: &Visit) -> Option<Fields> {
+        let [person, agent] = ["person", "agent"].map(|field| chooser::sent_search(visit, field));
+        let people = person.iter().flat_map(|search| self.policy.people.matching(search));
+        let agents = agent.iter().flat_map(|search| self.policy.agents_by_name(search));
+        let mut found = people.map(|person| ("person", person.id.0)).chain(agents.map(|agent| ("agent", agent.id.0)));
+        found.next().filter(|_| found.next().is_none()).map(|(field, id)| self.state.clone().with(field, id))
     }
 
     fn url_with(&self, name: &str, value: impl ToString) -> String {
@@ -114,7 +126,7 @@ impl Question<'_> {
             detail: t!("Only the person's roles count"),
             href: self.url_with("agent", ""),
         });
-        let found = self.policy.agents().filter(|agent| search.matches(&[agent.name()]));
+        let found = self.policy.agents_by_name(&search);
         chooser.render(form, none.into_iter().chain(found.map(choice)))
     }
 

@@ -57,7 +57,7 @@ pub fn tables(policy: &Policy, person: &Person, explanation: &Explanation, reaso
 
 fn headings(person: &Person, explanation: &Explanation) -> Html {
     let (at, last) = (here(), explanation.chain.len());
-    let heading = |name: Html, part: String| html! { <th scope="col" class="verdict"><small>{part}</small>{name}</th> };
+    let heading = |name: Html, part: String| html! { <th scope="col" class="verdict">{name}<small>{part}</small></th> };
     let agents = explanation.chain.iter().zip(1..).map(|(agent, place)| {
         let part = match last - place {
             0 => t!("Agent"),

@@ -19,7 +19,7 @@ pub fn fields(form: &Form, policy: &Policy, stored: &Layer<AgentId>) -> Html {
     ];
     let mode = form.radios(MODE, t!("Required agents"), if stored.listed().is_some() { "only" } else { "any" }, modes);
     let picker = Picker::new(form, FIELD, stored.items().copied());
-    let found = policy.agents().filter(|agent| picker.search.matches(&[agent.name()])).map(|agent| agent.id);
+    let found = policy.agents_by_name(&picker.search).map(|agent| agent.id);
     let draw = |id: &AgentId| policy.agent(*id).map(|agent| picker.tick(id, agent.name()));
     html! {
         <div class="stack role-requires" id="required-agents">

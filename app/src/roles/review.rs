@@ -65,13 +65,13 @@ pub fn or_editor(review: Option<&Review>, form: &Form, policy: &Policy, editor: 
         html! {
             <div class="actions role-save">
                 {button(t!("Save")).primary()}
-                <span class="hint">{t!("If access changes, you first see who gains and loses what.")}</span>
+                <span class="hint optional">{t!("If access changes, you first see who gains and loses what.")}</span>
             </div>
         }
     });
     // Enter presses a form's first button, which would otherwise be that of a search inside it.
     html! {
-        {(!form.is_read_only() && review.is_none()).then(|| html! { <button type="submit" hidden=true></button> })}
+        {(!form.is_read_only() && review.is_none()).then(|| html! { <input type="submit" hidden=true /> })}
         {review.map(|review| review.render(form, policy))}
         <div class="stack" hidden=review.is_some()>{editor}{save}</div>
     }

@@ -1,9 +1,21 @@
 //! The list of custom skills, and importing one.
 
-use plure_domain::{area::Endpoint, skill::Skill, text::Search};
-use plure_service::skills::{self, Imported};
+use plure_domain::{
+    area::Endpoint,
+    draft::{DraftState, Subject},
+    skill::Skill,
+    text::Search,
+};
+use plure_service::{
+    Paging,
+    drafts::{Filter, Summary},
+    skills::{self, Imported},
+};
 
 use crate::{drafts, prelude::*};
+
+/// Enough for several open drafts of every skill on a page.
+const DRAFTS_READ: usize = 200;
 
 pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
     let policy = cx.policy().await?;
@@ -12,6 +24,9 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         endpoint.is_none_or(|endpoint| skill.endpoint == endpoint) && search.matches(&[&skill.name, &skill.description])
     };
     let page = visit.paging().of(policy.skills().iter().filter(passes));
+    let subjects = Some(page.items.iter().map(|skill| Subject::Skill(skill.id)).collect());
+    let open = Filter { states: DraftState::OPEN.to_vec(), subjects, ..Filter::default() };
+    let open = plure_service::drafts::list(&cx, open, Paging::first(DRAFTS_READ)).await?.items;
     visit.page(|| {
         let (import, may_write) = (Form::new("import").with_file(), cx.is(Standing::Administrator));
         let new_skill = || may_write.then(|| link_button(t!("New skill"), here().new_skill()).icon(lu::LuPlus));
@@ -20,8 +35,8 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
                 t!("Write down how your company does something, such as closing a month, and agents can read it.");
             empty_state(lu::LuBookOpen, t!("No custom skills yet"), text, each(new_skill()))
         } else {
-            let columns = [Column::new(t!("Name")), Column::optional(t!("Endpoint")), Column::tight(t!("Status"))];
-            let rows = page.items.iter().copied().map(row);
+            let columns = [Column::new(t!("Name")), Column::optional(t!("Endpoint")), Column::new(t!("Status"))];
+            let rows = page.items.iter().map(|skill| row(skill, &open));
             let found = if page.total == 0 { no_matches() } else { table(t!("Skills"), columns, rows) };
             html! { {crate::roles::endpoint_filters(t!("Search skills"))}{results(html! { {found}{pager(&page)} })} }
         };
@@ -33,12 +48,17 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
     })
 }
 
-fn row(skill: &Skill) -> [Html; 3] {
+fn row(skill: &Skill, open_drafts: &[Summary]) -> [Html; 3] {
+    let own = open_drafts.iter().filter(|draft| draft.subject == Subject::Skill(skill.id));
+    let own = own.map(|draft| {
+        html! { <a class="no-underline" href=here().draft(draft.id)>{drafts::state_badge(draft.state)}</a> }
+    });
+    let status = html! { <div class="flex flex-wrap gap-1">{super::status(skill)}{each(own)}</div> };
     let name = html! {
         <a class="name" href=here().skill(skill.id)>{skill.name.as_str()}</a>
         <small class="line-clamp-2">{skill.description.as_str()}</small>
     };
-    [name, html! { <span class="whitespace-nowrap">{say(&skill.endpoint.label())}</span> }, super::status(skill)]
+    [name, html! { <span class="whitespace-nowrap">{say(&skill.endpoint.label())}</span> }, status]
 }
 
 fn import_panel(form: &Form) -> Html {

@@ -152,6 +152,16 @@ impl Policy {
         self.nodes.iter().filter(|node| search.matches_folded(&node.folded_text)).map(|node| &*node.agent)
     }
 
+    /// For a short list. Names that start with the search come first, so that others never crowd out an exact one.
+    pub fn agents_by_name<'a>(&'a self, search: &Search) -> impl Iterator<Item = &'a Agent> {
+        let with_start = |wanted: bool| {
+            let start = search.words().join(" ");
+            let nodes = self.nodes.iter().filter(move |node| node.folded_text.starts_with(&start) == wanted);
+            nodes.filter(|node| search.matches_folded(node.folded_text.lines().next().unwrap_or_default()))
+        };
+        with_start(true).chain(with_start(false)).map(|node| &*node.agent)
+    }
+
     pub fn agent(&self, id: AgentId) -> Option<&Agent> {
         self.by_id.get(&id).map(|&index| &*self.nodes[index].agent)
     }
