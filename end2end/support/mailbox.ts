@@ -16,7 +16,7 @@ export class Mailbox {
 
   static async start(folder: string): Promise<Mailbox> {
     const [smtp, web] = await Promise.all([freeAddress(), freeAddress()]);
-    const args = ["--smtp", smtp, "--listen", web, "--database", join(folder, "mailpit.db")];
+    const args = ["--smtp", smtp, "--listen", web, "--database", join(folder, "mailpit.db"), "--enable-chaos"];
     const offline = ["--disable-version-check", "--smtp-disable-rdns"];
     const env = { PATH: process.env.PATH };
     const program = await Program.start("mailpit", [...args, ...offline], env, `http://${web}/readyz`);
@@ -32,6 +32,12 @@ export class Mailbox {
     await expect.poll(find, { message: `mail to ${address} about ${subject}`, timeout: 20_000 }).toBeTruthy();
     const mail = await this.get<{ Subject: string; Text: string; HTML: string }>(`message/${(await find())?.ID}`);
     return { subject: mail.Subject, text: mail.Text, html: mail.HTML, links: mail.Text.match(/https?:\/\/\S+/g) ?? [] };
+  }
+
+  /** Has every recipient answered with this SMTP code, or taken again if there is none. */
+  async refuseWith(code?: number): Promise<void> {
+    const body = JSON.stringify(code ? { Recipient: { ErrorCode: code, Probability: 100 } } : {});
+    await expect(fetch(`${this.api}/chaos`, { method: "PUT", body })).resolves.toHaveProperty("ok", true);
   }
 
   private async get<T>(path: string): Promise<T> {

@@ -1,7 +1,15 @@
+import type { Page } from "@playwright/test";
 import { expect, expectAccessible, test } from "../support/fixtures.ts";
 import { expectSpent, expectToast, PASSWORD, press, resetPassword } from "../support/people.ts";
 
 test.use({ mailServer: true });
+
+async function expectStatus(list: Page, address: string, status: string): Promise<void> {
+  await expect(async () => {
+    await list.reload();
+    await expect(list.getByRole("row", { name: address })).toContainText(status, { timeout: 500 });
+  }).toPass();
+}
 
 test("an invitation is mailed in the chosen language, and sent again", { tag: "@wasm" }, async ({
   signIn,
@@ -17,10 +25,7 @@ test("an invitation is mailed in the chosen language, and sent again", { tag: "@
   await expectToast(admin, `The invitation to ${address} is on its way.`);
   const first = await mailbox.waitFor(address);
   expect(first.text).toContain("Alex Morgan te ha invitado a Contoso");
-  await expect(async () => {
-    await admin.reload();
-    await expect(admin.getByRole("row", { name: address })).toContainText("Sent", { timeout: 500 });
-  }).toPass();
+  await expectStatus(admin, address, "Sent");
 
   await press(admin.getByRole("row", { name: address }), "Send again");
   await expect.poll(async () => (await mailbox.waitFor(address)).links).not.toEqual(first.links);
@@ -29,6 +34,26 @@ test("an invitation is mailed in the chosen language, and sent again", { tag: "@
   await page.getByLabel("Choose a password").fill(PASSWORD);
   await press(page, "Create the account and join");
   await expectToast(page, "Welcome to Contoso.");
+});
+
+test("a refused mail shows as failed, and one that is put off is tried again", { tag: "@wasm" }, async ({
+  signIn,
+  mailbox,
+  server,
+}) => {
+  const [admin, address] = [await signIn("admin"), "ana@contoso.example"];
+  await mailbox.refuseWith(550);
+  await admin.goto("/t/contoso/people/invite");
+  await admin.getByLabel("Email", { exact: true }).fill(address);
+  await press(admin, "Send the invitation");
+  await expectToast(admin, `The invitation to ${address} is on its way.`);
+  await expectStatus(admin, address, "Could not be sent");
+
+  await mailbox.refuseWith(451);
+  await press(admin.getByRole("row", { name: address }), "Send again");
+  await expect.poll(() => server.output).toContain("the mail server is unavailable");
+  await mailbox.refuseWith();
+  expect((await mailbox.waitFor(address)).subject).toBe("Join Contoso on Plur-e Admin Center");
 });
 
 test("a forgotten password is reset through a mailed link", async ({ page, signIn, mailbox, server }) => {
