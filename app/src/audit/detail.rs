@@ -25,13 +25,11 @@ pub(super) async fn show<R: Reader>(reader: R, visit: Visit) -> Result<Reply> {
         .map(|key| details.as_object_mut().and_then(|all| all.remove(key)).unwrap_or_default());
     let names = Names::load(&chain.log, &row, links.policy.clone(), [&before, &after]).await?;
     visit.page(|| {
-        let noted = names.fields(&details).into_iter();
-        let noted: Vec<_> = noted.map(|Field { label, text }| (label, text_of(&text))).collect();
+        let noted = names.fields(&details).into_iter().map(|Field { label, text }| (label, text_of(&text)));
         let body = html! {
             <div class="card">
                 <p class="text-base">{sentence(&row, &links)}</p>
-                {facts(&chain, &row, &links, &draft)}
-                {(!noted.is_empty()).then(|| properties(noted))}
+                {properties(facts(&chain, &row, &links, &draft).into_iter().chain(noted))}
             </div>
             {change(names.fields(&before), names.fields(&after))}
             <div class="actions">{each(related(&chain, &row))}</div>
@@ -41,7 +39,7 @@ pub(super) async fn show<R: Reader>(reader: R, visit: Visit) -> Result<Reply> {
     })
 }
 
-fn facts(chain: &Chain, row: &Row, links: &Links, draft: &Value) -> Html {
+fn facts(chain: &Chain, row: &Row, links: &Links, draft: &Value) -> Vec<(String, Html)> {
     let mut facts = vec![(t!("When"), exact_time(row.at).html())];
     facts.extend(row.outcome.map(|outcome| (t!("Outcome"), outcome_badge(outcome))));
     facts.extend(row.client.as_ref().map(|client| (t!("Client"), client.as_str().html())));
@@ -52,7 +50,7 @@ fn facts(chain: &Chain, row: &Row, links: &Links, draft: &Value) -> Html {
     let draft = draft.as_str().and_then(|id| id.parse::<DraftId>().ok());
     let draft = draft.filter(|_| chain.tenant.is_some() && links.object(row).is_some());
     facts.extend(draft.map(|id| (t!("Draft"), link(t!("Open the draft"), here().draft(id)))));
-    properties(facts)
+    facts
 }
 
 /// Ways back to the list, filtered by something in this row.

@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use plure_domain::{
     AgentId, RoleId, SkillId, UserId,
     agent::{Color, Icon},
-    area::{AREAS, Area, Endpoint, Level},
+    area::{Area, Endpoint, Level},
     audit::Action,
     draft::SubjectKind,
     memory::{Kind, MemoryArea, Scope, Source},
@@ -32,7 +32,8 @@ const LABELS: &[(&str, Message)] = &[
     ("scope", msg!("Scope")), ("owner", msg!("Owner")), ("tags", msg!("Tags")), ("source", msg!("Source")),
     ("category", msg!("Category")), ("icon", msg!("Icon")), ("color", msg!("Colour")),
     ("quick_prompts", msg!("Quick prompts")), ("extra", msg!("Front matter")), ("disabled", msg!("Disabled")),
-    ("enabled", msg!("Enabled")), ("active", msg!("Active")), ("domains", msg!("Allowed recipient domains (AI agents)")),
+    ("enabled", msg!("Enabled")), ("active", msg!("Active")),
+    ("domains", msg!("Allowed recipient domains (AI agents)")),
     ("two_person", msg!("Two-person rule")), ("retention_days", msg!("Days to keep the audit log")),
     ("version", msg!("Version")), ("reason", msg!("Reason")), ("comment", msg!("Comment")),
     ("email", msg!("Email address")), ("invited_by", msg!("Invited by")), ("administrator", msg!("Administrator")),
@@ -101,11 +102,12 @@ impl Names {
         let known = LABELS.iter().filter_map(|(key, label)| Some((*key, say(label), all.get(*key)?)));
         let others = all.iter().filter(|(key, _)| LABELS.iter().all(|(known, _)| known != key));
         let others = others.map(|(key, value)| ("", key.clone(), value));
-        known.chain(others).flat_map(|(key, label, value)| self.parts(key, label, value)).collect()
+        let endpoint = value["endpoint"].as_str().and_then(Endpoint::from_key);
+        known.chain(others).flat_map(|(key, label, value)| self.parts(key, label, value, endpoint)).collect()
     }
 
     /// Most values are one field. Those that hold several things give one for each, so that each is compared apart.
-    fn parts(&self, key: &str, label: String, value: &Value) -> Vec<Field> {
+    fn parts(&self, key: &str, label: String, value: &Value, endpoint: Option<Endpoint>) -> Vec<Field> {
         let part = |name: &str, text| Field { label: format!("{label} › {name}"), text };
         match (key, value) {
             // The tag of a draft's content, which the sentence has said already.
@@ -113,8 +115,12 @@ impl Names {
             ("skills", Value::Object(_)) => (Endpoint::ALL.iter())
                 .map(|endpoint| part(&say(&endpoint.label()), self.text(key, &value[endpoint.key()])))
                 .collect(),
-            ("levels", Value::Object(levels)) => (AREAS.iter())
-                .filter_map(|area| Some(part(&say(&area.label()), self.text(key, levels.get(area.key)?))))
+            // An area that a role leaves out is at None.
+            ("levels", Value::Object(levels)) => (endpoint.into_iter().flat_map(Endpoint::role_areas))
+                .map(|area| {
+                    let level = levels.get(area.key).and_then(Value::as_str).and_then(Level::from_key);
+                    part(&say(&area.label()), say(&level.unwrap_or_default().label()))
+                })
                 .collect(),
             ("kept", Value::Array(all)) => (all.iter())
                 .flat_map(|kept| {
@@ -140,7 +146,6 @@ impl Names {
             "source" => Source::from_key(word).map(Keyed::label),
             "standing" => Standing::from_key(word).map(Keyed::label),
             "endpoint" => Endpoint::from_key(word).map(Keyed::label),
-            "levels" => Level::from_key(word).map(Keyed::label),
             "icon" => Icon::from_key(word).map(Keyed::label),
             "color" => Color::from_key(word).map(Keyed::label),
             _ => None,

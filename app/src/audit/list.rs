@@ -15,22 +15,23 @@ pub(super) async fn show<R: Reader>(reader: R, visit: Visit) -> Result<Reply> {
     let page = chain.log.page(&filter, cursor.unwrap_or_default(), visit.paging().size).await?;
     let (links, offers) = (chain.links(&page.rows).await?, Offers::load(&chain, &visit, &filter).await?);
     visit.page(|| {
-        let list = if !page.rows.is_empty() {
-            html! { {rows(&chain, &page.rows, &links)}{steps(&chain, &page)} }
-        } else if filter == Filter::default() && cursor.is_none() {
-            let text = t!("Each change appears here as it is made.");
-            empty_state(lu::LuScrollText, t!("Nothing recorded yet"), text, nothing())
-        } else {
-            no_matches()
-        };
-        let is_backwards = filter.from.zip(filter.until).is_some_and(|(from, until)| until <= from);
-        let backwards = is_backwards.then(|| banner(Tone::Warning, t!("The last day is before the first.")));
         let lead = match chain.tenant {
             Some(_) => t!("Who did what in this tenant, and when. Nobody can edit a row."),
             None => t!("What Plur-e staff did on the platform, and changes of password. Nobody can edit a row."),
         };
+        let frame = |body| Page::new(t!("Audit log"), body).lead(lead);
+        if page.rows.is_empty() && filter == Filter::default() && cursor.is_none() {
+            let text = t!("Each change appears here as it is made.");
+            return frame(empty_state(lu::LuScrollText, t!("Nothing recorded yet"), text, nothing()));
+        }
+        let list = match page.rows.is_empty() {
+            true => no_matches(),
+            false => html! { {rows(&chain, &page.rows, &links)}{steps(&chain, &page)} },
+        };
+        let is_backwards = filter.from.zip(filter.until).is_some_and(|(from, until)| until <= from);
+        let backwards = is_backwards.then(|| banner(Tone::Warning, t!("The last day is before the first.")));
         let body = html! { {offers.bar(&filter, links.policy.as_deref())}{results(html! { {backwards}{list} })} };
-        Page::new(t!("Audit log"), body).lead(lead).actions(exports(&chain, &filter))
+        frame(body).actions(exports(&chain, &filter))
     })
 }
 

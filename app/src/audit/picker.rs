@@ -71,7 +71,8 @@ impl Picker {
                 </button>
                 <div id=id.as_str() popover="auto" class="menu from-start log-choices">
                     {form.search(&search_field(name), prompt).focused()}
-                    <div id=format!("{id}-options") class="radios" role="radiogroup" aria-label=label.as_str() data-live=true>
+                    <div id=format!("{id}-options") class="radios" role="radiogroup"
+                        aria-label=label.as_str() data-live=true>
                         {option(&Choice::new("", &any), chosen.is_none())}
                         {kept.map(|choice| option(choice, true))}
                         {each(listed.iter().map(|choice| option(choice, is_chosen(choice))))}

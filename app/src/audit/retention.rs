@@ -19,15 +19,15 @@ impl Retention {
         let form = Form::new("retention").guarded().read_only(!self.can_change);
         let (least, most) = RETENTION_DAYS.into_inner();
         let hint = t!("From {least} to {most}. Older rows are removed for good.", least = least, most = most);
-        let step = match form.typed().and_then(shortened_to) {
-            Some(days) => confirmation(days),
-            None => html! { <div class="actions">{button(t!("Save retention"))}</div> },
+        let field = form.text("days", t!("Days to keep the audit log"), &self.days.to_string()).hint(hint);
+        let (field, step) = match form.typed().and_then(shortened_to) {
+            // The focus brings the question into view.
+            Some(days) => (field.focused(), confirmation(days)),
+            None => (field, html! { <div class="actions">{button(t!("Save retention"))}</div> }),
         };
         let fields = html! {
             {form.seen(&self.days.to_string())}
-            <div class="max-w-sm">
-                {form.text("days", t!("Days to keep the audit log"), &self.days.to_string()).hint(hint)}
-            </div>
+            <div class="max-w-sm">{field}</div>
             {self.can_change.then_some(step)}
         };
         card(t!("Audit log"), form.wrap(fields))

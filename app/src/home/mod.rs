@@ -32,7 +32,12 @@ async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
             </div>
         };
         let primary = link_button(t!("New AI agent"), here().new_agent(None)).icon(lu::LuPlus).primary();
-        let page = Page::new(t!("Home"), body);
+        let tenant = &cx.tenant().name;
+        let lead = match cx.is(Standing::Reviewer) {
+            true => t!("What needs you in {tenant}, and what has changed.", tenant = tenant),
+            false => t!("Your proposals, roles and personal memory in {tenant}.", tenant = tenant),
+        };
+        let page = Page::new(t!("Home"), body).lead(lead);
         if cx.is(Standing::Administrator) && overview.steps.is_empty() { page.actions(primary) } else { page }
     })
 }

@@ -107,7 +107,9 @@ fn history(stored: &Stored, earlier: &Paged<Earlier>) -> Html {
     };
     let versions = html! { <ul class="stack">{each(earlier.items.iter().map(version))}</ul>{pager(earlier)} };
     let body = html! {
-        <p class="text-muted">{t!("What an edit replaces can be brought back for {days} days.", days = HISTORY_DAYS)}</p>
+        <p class="text-muted">
+            {t!("What an edit replaces can be brought back for {days} days.", days = HISTORY_DAYS)}
+        </p>
         {form.hidden("seen", stored.revision)}
         {(earlier.total > 0).then_some(versions)}
     };

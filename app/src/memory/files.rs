@@ -32,9 +32,8 @@ pub async fn show_import(cx: OpContext, visit: Visit) -> Result<Reply> {
             {form.tick("leave_out", "yes", leave_out, false).hint(t!("Otherwise such an entry stops the import."))}
             <div class="actions">{button(t!("Import")).primary()}{link_button(t!("Cancel"), here().memory())}</div>
         };
-        page(html! { <div class="card">{form.wrap(fields)}</div>{guide()} }).lead(t!(
-            "An entry with the key, area and scope of an existing one updates it. If any row is wrong, nothing is imported."
-        ))
+        page(html! { <div class="card">{form.wrap(fields)}</div>{guide()} })
+            .lead(t!("A row with an entry's key, area and scope updates it. If any row is wrong, nothing is imported."))
     })
 }
 

@@ -79,6 +79,8 @@ async fn only_administrators_read_the_log_and_only_their_own() {
         assert!(matches!(Log::of_tenant(&cx), Err(Error::Forbidden(_))));
         assert!(matches!(audit::set_retention_days(&cx, "30", 400).await, Err(Error::Forbidden(_))));
     }
+    assert_eq!(audit::retention_days(&world.reviewer.cx().await).await.unwrap(), 400);
+    assert!(matches!(audit::retention_days(&world.member.cx().await).await, Err(Error::Forbidden(_))));
     let other = log(&world.outsider).await;
     assert_eq!(numbers(&all(&other, &Filter::default(), 50).await), [1]);
     assert!(all(&other, &Filter { person: Some(world.admin.id()), ..Default::default() }, 50).await.is_empty());

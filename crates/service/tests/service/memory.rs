@@ -219,3 +219,15 @@ async fn recovery_ends_after_thirty_days() {
     assert_eq!(raw.execute_unprepared("DELETE FROM memory_history").await.unwrap().rows_affected(), 0);
     assert_eq!(raw.execute_unprepared("DELETE FROM memory_entries").await.unwrap().rows_affected(), 2);
 }
+
+#[tokio::test]
+async fn several_entries_are_looked_up_only_as_far_as_the_caller_may_read_them() {
+    let world = World::new().await;
+    let records = vec![entry("shared").into(), personal("own", &world.member).into()];
+    let ids = memory::add_all(&world.admin.cx().await, records).await.unwrap();
+    for (caller, readable) in [(&world.admin, &ids[..]), (&world.member, &ids[1..]), (&world.outsider, &[][..])] {
+        let cx = caller.cx().await;
+        assert_eq!(memory::still_there(&cx, ids.clone()).await.unwrap(), readable.iter().copied().collect());
+        assert_eq!(memory::get_all(&cx, ids.clone()).await.is_ok(), readable == ids);
+    }
+}
