@@ -14,6 +14,7 @@ pub async fn verify_audit(settings: &Settings, tenant: Option<&str>) -> Result<E
     })?;
     for audit::Verdict { chain, result } in &verdicts {
         match result {
+            Ok(intact) if intact.rows == 0 => println!("{chain}: intact, no rows"),
             Ok(intact) => {
                 println!(
                     "{chain}: intact, {} rows; row {} has the hash {}",
