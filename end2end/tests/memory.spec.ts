@@ -115,7 +115,7 @@ test("an export goes into another tenant, once its strangers are left out @wasm"
   await expect(other.getByLabel("File")).toHaveAccessibleDescription(/Line 9, column “owner”: Nobody in this tenant/);
   await other.getByLabel("Leave out").check();
   await upload(other, "memory.csv", file);
-  await expect(other.getByRole("main")).toContainText(/Added: 7\..*not in this tenant: 2\./);
+  await expect(other.getByRole("main")).toContainText(/Added: 7\..*not in this tenant: 2\./s);
 
   const shared = async (page: Page, path: string): Promise<unknown[]> =>
     (await (await page.request.get(path)).json()).entries.filter((entry: { owner: unknown }) => !entry.owner);
