@@ -96,6 +96,23 @@ test("a person's page shows what roles allow before they are saved, and refuses 
   await expect(page.getByRole("table").first()).toContainText("Tom Becker");
 });
 
+test("searching many roles loses no tick", { tag: "@wasm" }, async ({ signIn }) => {
+  const page = await signIn("admin");
+  for (let number = 0; number < 10; number++) {
+    await page.request.post("/t/contoso/roles", { form: { do: "create", name: `Team ${number}`, endpoint: "bc" } });
+  }
+  await page.goto(PEOPLE);
+  await page.getByRole("link", { name: "Tom Becker" }).click();
+  await page.getByLabel("Buyer").check();
+  await page.getByLabel("Find a role").fill("team 7");
+  await expect(page.getByRole("checkbox")).toHaveCount(3);
+  await page.getByLabel("Team 7").check();
+  await press(page, "Save");
+  await expectToast(page, "Standing and roles saved.");
+  await page.goto(PEOPLE);
+  await expect(row(page, "Tom Becker")).toContainText("Buyer, Sales clerk, Team 7");
+});
+
 test("a newcomer joins through a link that was passed on, which then stops working", async ({ signIn, page }) => {
   const admin = await signIn("admin");
   await admin.goto(`${PEOPLE}/invite`);

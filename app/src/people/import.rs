@@ -21,14 +21,16 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
             <div class="card">{upload}</div>
             <h2 class="mt-2">{t!("What the file holds")}</h2>
             <p class="text-muted -mt-3">
-                {t!("One row for each person, under a row of headers in English or Spanish, in any order. Only Email is needed.")}
+                {t!("A row for each person, under headers in English or Spanish. Only Email is needed.")}
             </p>
             {columns()}
-            <div class="actions">{export}<span class="hint">{t!("A file in this format, to edit and import.")}</span></div>
+            <div class="actions">
+                {export}<span class="hint">{t!("A file in this format, to edit and import.")}</span>
+            </div>
         };
         Page::new(t!("Import people"), body)
             .under(t!("People"), here().people())
-            .lead(t!("Invite many people, or change their standings and roles. You see what each row will do before it is done."))
+            .lead(t!("Invite many people, or change their standings and roles. You first see what each row will do."))
             .narrow()
     })
 }

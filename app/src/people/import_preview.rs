@@ -54,7 +54,7 @@ fn decision(visit: &Visit, preview: &Preview) -> Html {
     form.wrap(html! {
         <div>
             <h2>{summary.join(" ")}</h2>
-            <p class="text-muted mt-1">{t!("Nothing has been changed yet. People who are not in the file stay as they are.")}</p>
+            <p class="text-muted mt-1">{t!("Nothing is changed yet. People not in the file stay as they are.")}</p>
         </div>
         {administrators}{ignored}{no_mail}
         {form.hidden("digest", &preview.digest)}

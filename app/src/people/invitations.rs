@@ -19,7 +19,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
     let (counts, policy) = (people::counts(&cx).await?, cx.policy().await?);
     visit.page(|| {
         if counts.invited == 0 {
-            let text = t!("An invitation waits here until it is accepted. Invite one person, or import a file of them.");
+            let text = t!("An invitation waits here until it is accepted. Invite one person, or import many.");
             let next_step = link_button(t!("Invite someone"), here().invite());
             return overview::page(counts, empty_state(lu::LuMailPlus, t!("No open invitations"), text, next_step));
         }
@@ -30,7 +30,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         let dialog = selection::confirmation("revoke", &found, |each| (each.id.to_string(), &each.email), ask);
         let advice = (!visit.service().sends_mail()).then(|| {
             let text = t!(
-                "This server sends no mail. Make a new link for one person, or tick several to download theirs. A new link replaces the old one."
+                "This server sends no mail. Tick several people to download their links. A new link ends the old one."
             );
             html! { <p class="text-muted">{text}</p> }
         });
@@ -48,7 +48,8 @@ fn list(visit: &Visit, policy: &Policy, found: &Paged<Invitation>) -> Html {
     let revoke = || button(t!("Revoke")).danger().sending("do", "revoke");
     let row = |invitation: &Invitation| {
         let who = html! {
-            <span class="name address">{invitation.email.as_str()}</span><small>{invitation.name.as_str()}</small>
+            <span class="name address" title=invitation.email.as_str()>{invitation.email.as_str()}</span>
+            <small>{invitation.name.as_str()}</small>
         };
         let actions = html! {
             <form class="row-actions" method="post" action=url.as_str()>
@@ -73,7 +74,8 @@ fn list(visit: &Visit, policy: &Policy, found: &Paged<Invitation>) -> Html {
         Column::optional(t!("Roles")),
         Column::optional(t!("Invited by")),
         Column::new(t!("Status")),
-        Column::actions(),
+        // On a narrow screen, the bar offers the same.
+        Column::optional(t!("Actions")),
     ];
     let table = table(t!("Invitations"), columns, found.items.iter().map(row));
     selection::list(table, found, &bar, each([button(resend_all), revoke()]))

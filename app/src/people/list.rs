@@ -54,8 +54,7 @@ pub async fn show_deactivated(cx: OpContext, visit: Visit) -> Result<Reply> {
     let (counts, policy) = (people::counts(&cx).await?, cx.policy().await?);
     visit.page(|| {
         let body = if counts.deactivated == 0 {
-            let text =
-                t!("People whom you deactivate lose their access and are kept here, so that you can bring them back.");
+            let text = t!("People whom you deactivate are kept here, so that you can bring them back.");
             empty_state(lu::LuUserX, t!("Nobody is deactivated"), text, nothing())
         } else {
             let bar = Form::new("reactivate");

@@ -96,7 +96,9 @@ pub fn roles_field(form: &Form, policy: &Policy, stored: &BTreeSet<RoleId>) -> H
         let ticks: Vec<_> =
             roles.map(|role| form.tick("roles", role.id, role.name(), stored.contains(&role.id))).collect();
         (!ticks.is_empty()).then(|| {
-            html! { <fieldset><legend>{say(&endpoint.label())}</legend><div class="ticks">{each(ticks)}</div></fieldset> }
+            html! {
+                <fieldset><legend>{say(&endpoint.label())}</legend><div class="ticks">{each(ticks)}</div></fieldset>
+            }
         })
     };
     let choices = match (policy.roles(), &shown[..]) {
@@ -112,7 +114,7 @@ pub fn roles_field(form: &Form, policy: &Policy, stored: &BTreeSet<RoleId>) -> H
             {finder}
             <div id="role-choices" class="role-choices" data-live=true>{choices}</div>
             {form.problems("roles")}
-            <p class="hint">{t!("Roles decide what AI clients may do for this person. With none, they may do nothing.")}</p>
+            <p class="hint">{t!("Roles decide what AI clients may do for this person. No role, no access.")}</p>
         </fieldset>
     }
 }
