@@ -48,7 +48,9 @@ fn review_policy(cx: &OpContext, settings: &Settings) -> Html {
     let by_administrator = |label, intent| each(cx.is(Standing::Administrator).then(|| step(label, intent)));
     let (text, steps) = match (&settings.off_asked_by, settings.two_person) {
         (None, false) => (
-            t!("Administrators can publish their own work. With the rule on, someone else must approve each new version."),
+            t!(
+                "Administrators can publish their own work. With the rule on, someone else must approve each new version."
+            ),
             by_administrator(t!("Turn on the two-person rule"), "turn_on"),
         ),
         (None, true) => (

@@ -17,7 +17,7 @@ use plure_service::{
     drafts::{self, Edit, Saved, Then},
     invitations, memory, password_reset,
     people::{self, Bulk},
-    platform, roles, trash,
+    platform, roles, skills, trash,
 };
 
 use crate::site::Site;
@@ -67,6 +67,8 @@ impl Objects {
         }
         self.add("deleted_agent", trash::list(admin, ALL).await?.items[0].agent.id);
         self.add("skill", policy.skills().iter().find(|skill| skill.version > 1).unwrap().id);
+        let file = b"---\nname: spare\ndescription: Nothing lists it.\n---\nGuidance.";
+        self.add("unused_skill", skills::import(admin, file, Endpoint::Bc).await?.saved.subject.id());
         self.add("role", policy.role_named("Sales clerk").unwrap().id);
         self.add("unused_role", roles::create(admin, RoleDefinition::starting("Spare", Endpoint::Bc)).await?);
         Ok(())
