@@ -121,7 +121,7 @@ impl Objects {
     /// Ids and names that would give the first tenant away on a page of the other.
     pub fn telltales(&self) -> impl Iterator<Item = &str> {
         let ids = self.0.values().map(String::as_str).filter(|value| crate::matrix::has_id(value));
-        ids.chain(["Contoso", "Order desk", "Sales clerk", "Hannah Kim", "month-end-close", "Key account"])
+        ids.chain(["Contoso", "Order desk", "Sales clerk", "Hannah Kim", "case-priorities", "Key account"])
     }
 }
 
