@@ -148,7 +148,7 @@ test("staff see the tenants affected before they publish a system agent", async 
   await staff.getByLabel("Items").uncheck();
   await press(staff, "Preview");
   const cells = staff.getByRole("row", { name: "Fabrikam" }).getByRole("cell");
-  await expect(cells).toHaveText([/Fabrikam/, "Projects", "–", "Items"]);
+  await expect(cells).toHaveText([/Fabrikam/, /^Gains Projects\s*Loses Items$/]);
   await expectAccessible(staff);
   await press(staff, "Publish version 2");
   await expect(row(staff, "Sales").getByRole("cell")).toHaveText(["Sales", "Sales, Customers, Projects", "2"]);

@@ -61,9 +61,9 @@ pub async fn show(cx: StaffContext, visit: Visit) -> Result<Reply> {
     let agent = agents::get(&cx, visit.param("platform_agent")?).await?;
     visit.page(|| {
         let (save, switch, delete) = (Form::new("save").guarded(), Form::new("switch"), Form::new("delete"));
-        let name = &agent.definition.name;
+        let (name, fields) = (&agent.definition.name, editor(&save, &agent.definition, t!("Save")));
         let body = html! {
-            {save.wrap(html! { {save.seen(&agent.revision.to_string())}{editor(&save, &agent.definition, t!("Save"))} })}
+            {save.wrap(html! { {save.seen(&agent.revision.to_string())}{fields} })}
             {delete.dialog(
                 t!("Delete {name}?", name = name),
                 html! { <p>{t!("Platform agents have no trash, so this cannot be undone.")}</p> },

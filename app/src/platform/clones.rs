@@ -5,17 +5,21 @@ use plure_domain::{
     cloning::{Choices, Cloning, Kind, Reference},
     message::some_names,
     policy::Policy,
+    text::Search,
 };
 use plure_service::{
-    StaffContext,
+    Paged, Paging, StaffContext,
     platform::{
         clones::{self, Request},
-        tenants::{self, Details},
+        tenants::{self, Details, Summary},
     },
 };
 
 use super::{tenant, tenants_agent};
 use crate::prelude::*;
+
+/// With more tenants than this, the list to choose from is narrowed by a search.
+const TENANTS_OFFERED: usize = 20;
 
 struct Plan {
     source: Details,
@@ -48,10 +52,11 @@ impl Plan {
 }
 
 pub async fn show(cx: StaffContext, visit: Visit) -> Result<Reply> {
-    let (plan, all_tenants) = (Plan::load(&cx, &visit).await?, tenants::names(&cx).await?);
+    let plan = Plan::load(&cx, &visit).await?;
+    let found = tenants::list(&cx, &Search::new(visit.query.get("q")), Paging::first(TENANTS_OFFERED)).await?;
     let (cloning, source) = (plan.cloning()?, &plan.source.tenant);
     visit.page(|| {
-        let body = html! { {destination(&plan, cloning, all_tenants)}{results(choices(&plan, cloning))} };
+        let body = html! { {destination(&plan, cloning, &found)}{results(choices(&plan, cloning))} };
         tenant::page_under(source, Page::new(t!("Clone {name}", name = cloning.agent.name()), body))
             .under(cloning.agent.name(), paths::tenants_agent(&source.slug, cloning.agent.id))
             .lead(t!("Clones arrive unpublished and without the email tick, for the tenant to review and publish."))
@@ -59,17 +64,23 @@ pub async fn show(cx: StaffContext, visit: Visit) -> Result<Reply> {
     })
 }
 
-fn destination(plan: &Plan, cloning: Cloning, all_tenants: Options) -> Html {
+fn destination(plan: &Plan, cloning: Cloning, found: &Paged<Summary>) -> Html {
     let (form, below) = (Form::filters(), cloning.source.descendants(cloning.agent.id).len());
     let with_sub_agents = (below > 0).then(|| {
         form.tick("sub_agents", "on", say(&plural!(below, "With its sub-agent", "With its {count} sub-agents")), false)
     });
     let as_root = (plan.is_within_tenant() && cloning.agent.parent().is_some())
         .then(|| form.tick("root", "on", t!("As a root, instead of beside the original"), false));
+    let target = &plan.target.tenant;
+    let others = found.items.iter().filter(|tenant| tenant.id != target.id);
     // Two tenants may have one name.
-    let tenants = all_tenants.into_iter().map(|(slug, name)| (slug.clone(), format!("{name} ({slug})")));
+    let option = |tenant: &Summary| (tenant.slug.clone(), format!("{} ({})", tenant.name, tenant.slug));
+    let options = [target].into_iter().chain(others).map(option).collect();
+    let is_searched = found.total > TENANTS_OFFERED || !visit().query.get("q").is_empty();
+    let search = is_searched.then(|| form.search("q", t!("Search to narrow the list of tenants")));
     let fields = html! {
-        {form.select("into", t!("Into the tenant"), &plan.source.tenant.slug, tenants.collect())}
+        {each(search)}
+        <div id="target" data-live=is_searched>{form.select("into", t!("Into the tenant"), &target.slug, options)}</div>
         <div id="extent" class="empty:hidden" data-live=true>{each(with_sub_agents)}{each(as_root)}</div>
         <div class="actions without-scripts">{button(t!("Apply"))}</div>
     };

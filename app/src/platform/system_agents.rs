@@ -34,7 +34,7 @@ pub async fn list(cx: StaffContext, visit: Visit) -> Result<Reply> {
             };
             [name, sections, agent.version.html()]
         };
-        let columns = [Column::new(t!("Name")), Column::new(t!("Sections")), Column::tight(t!("Version"))];
+        let columns = [Column::new(t!("Name")), Column::optional(t!("Sections")), Column::tight(t!("Version"))];
         Page::new(t!("System agents"), table(t!("System agents"), columns, all.iter().map(row)))
             .lead(t!("Every tenant has these. A new version reaches them all at once, and keeps their overlays."))
     })
@@ -98,7 +98,8 @@ fn sections(form: &Form, agent: &SystemAgent) -> Html {
         true => html! { <p>{section_names(&stored)}</p><p class="hint">{t!("Those of its sub-agents")}</p> },
         false => html! { <div class="ticks">{each(Area::of_kind(AreaKind::Section).map(tick))}</div> },
     };
-    html! { <fieldset class="field"><legend class="label">{t!("Sections")}</legend>{choice}{form.problems(&field)}</fieldset> }
+    let problems = form.problems(&field);
+    html! { <fieldset class="field"><legend class="label">{t!("Sections")}</legend>{choice}{problems}</fieldset> }
 }
 
 pub async fn publish(cx: StaffContext, visit: Visit) -> Result<Done> {

@@ -20,10 +20,6 @@ pub fn render(preview: &Preview) -> Html {
 }
 
 fn tenants(groups: &[(Effect, Vec<String>)]) -> Html {
-    let sections = |keys: &BTreeSet<String>| match keys.is_empty() {
-        true => html! { <span class="text-muted">"–"</span> },
-        false => section_names(keys).html(),
-    };
     let row = |(effect, names): &(Effect, Vec<String>)| {
         let (named, rest) = names.split_at(names.len().min(NAMED));
         let rest = (!rest.is_empty()).then(|| {
@@ -36,15 +32,28 @@ fn tenants(groups: &[(Effect, Vec<String>)]) -> Html {
             {effect.customised.then(|| html! { {badge(Tone::Info, t!("Customised"))}" " })}
             {effect.disabled.then(|| badge(Tone::Neutral, t!("Disabled")))}
         };
-        [who, sections(&effect.gained), sections(&effect.kept_off), sections(&effect.lost)]
+        [who, consequences(effect)]
     };
     let count: usize = groups.iter().map(|(_, names)| names.len()).sum();
     let title = say(&plural!(count, "{count} tenant is affected", "{count} tenants are affected"));
-    let columns = [t!("Tenants"), t!("Gains"), t!("Stays off"), t!("Loses")].map(Column::new);
+    let columns = [t!("Tenants"), t!("Sections")].map(Column::new);
     let kept_off = groups.iter().any(|(effect, _)| !effect.kept_off.is_empty()).then(|| {
         html! { <p class="hint">{t!("A new section stays off where the tenant's overlay lists its sections.")}</p> }
     });
     card(title, html! { {table(t!("Tenants"), columns, groups.iter().map(row))}{kept_off} })
+}
+
+fn consequences(effect: &Effect) -> Html {
+    let all = [
+        (Tone::Warning, t!("Gains"), &effect.gained),
+        (Tone::Info, t!("Loses"), &effect.lost),
+        (Tone::Neutral, t!("Stays off"), &effect.kept_off),
+    ];
+    if all.iter().all(|(.., keys)| keys.is_empty()) {
+        return html! { <span class="text-muted">{t!("The same as before")}</span> };
+    }
+    let line = |(tone, label, keys)| html! { <p class="py-0.5">{badge(tone, label)}" "{section_names(keys)}</p> };
+    each(all.into_iter().filter(|(.., keys)| !keys.is_empty()).map(line))
 }
 
 fn changes(Preview { before, versions, .. }: &Preview) -> Html {
