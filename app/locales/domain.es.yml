@@ -232,4 +232,4 @@
 "Name the active agent": "Indicar el agente activo"
 "Switch tenant": "Cambiar de organización"
 "SKILL.md is empty.": "SKILL.md está vacío."
-"Line {line} of SKILL.md has an invisible character ({code}) that YAML does not allow there. Retype the line.": "La línea {line} de SKILL.md tiene un carácter invisible ({code}) que YAML no permite ahí. Vuelve a escribir la línea."
+"Line {line} of SKILL.md has an invisible character ({code}). Retype the line.": "La línea {line} de SKILL.md tiene un carácter invisible ({code}). Vuelve a escribir la línea."

@@ -18,4 +18,3 @@
 "Imported as a draft.": "Importada como borrador."
 "Imported as a draft. {count} other file in the zip was left out.": "Importada como borrador. Se omitió {count} archivo más del zip."
 "Imported as a draft. {count} other files in the zip were left out.": "Importada como borrador. Se omitieron {count} archivos más del zip."
-"Version {number}": "Versión {number}"

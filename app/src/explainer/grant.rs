@@ -45,14 +45,17 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
     if let Some(query) = question.only_match(&visit) {
         return Ok(Reply::redirect(&visit.url_of(&query)));
     }
-    let (explanation, show) = (question.explain(question.is_pinned), visit.query.keyed("show").unwrap_or_default());
+    let explanation = Explanation::of(&policy, person, question.agent, question.is_pinned, question.endpoint);
+    let show = visit.query.keyed("show").unwrap_or_default();
     visit.page(|| {
         let reasons = Reasons::new(&cx, &policy, person, &explanation, question.endpoint);
         super::page(html! {
             {question.form()}
             {reasons.blanket()}
             {question.pin_note(&explanation)}
-            <div class="explain-bar">{question.roles(&explanation)}{question.switch::<Show>(t!("Show"), "show", show)}</div>
+            <div class="explain-bar">
+                {question.roles(&explanation)}{question.switch::<Show>(t!("Show"), "show", show)}
+            </div>
             {grid::tables(&policy, person, &explanation, &reasons, show)}
         })
     })
@@ -65,10 +68,6 @@ fn first_example<'a>(cx: &OpContext, policy: &'a Policy) -> Option<&'a Person> {
 }
 
 impl Question<'_> {
-    fn explain(&self, is_pinned: bool) -> Explanation<'_> {
-        Explanation::of(self.policy, self.person, self.agent, is_pinned, self.endpoint)
-    }
-
     /// Where Enter in a search leads, if it has found just one.
     fn only_match(&self, visit: &Visit) -> Option<Fields> {
         let [person, agent] = ["person", "agent"].map(|field| chooser::sent_search(visit, field));
@@ -144,7 +143,7 @@ impl Question<'_> {
 
     /// A pin matters only where a role requires it, so it is mentioned only then.
     fn pin_note(&self, explanation: &Explanation) -> Option<Html> {
-        let agent = self.agent.filter(|_| !self.explain(!self.is_pinned).has_the_same_results_as(explanation))?.name();
+        let agent = self.agent.filter(|_| explanation.pin_matters)?.name();
         let (text, other) = match self.is_pinned {
             true => (
                 t!("This is for a client locked to {agent}. A role here gives less if it is not.", agent = agent),

@@ -69,7 +69,7 @@ impl Answer<'_> {
         let visit = visit();
         let (search, paging) = (Search::new(visit.query.get("q")), Paging { size: ROWS, ..visit.paging() });
         let lists_agents = self.person.is_some() || visit.query.get("list") == "agents";
-        let (people, agents) = (self.holders.people(None, &Search::default()).len(), self.holders.agents(None).len());
+        let (people, agents) = (self.holders.count(), self.holders.agents(None).len());
         if people == 0 {
             let text = t!(
                 "No person has {level} on {area}, with or without an agent.",
@@ -91,11 +91,13 @@ impl Answer<'_> {
         };
         let narrowed =
             narrowed.map(|(label, list)| link_button(label, self.url_with("list", list)).icon(lu::LuX).small());
+        let assumptions =
+            t!("Each client counts as locked to its agent. Disabled and unpublished agents are left out.");
         let list = if lists_agents { self.agents(&search, paging) } else { self.people(&search, paging) };
         html! {
             <div class="actions">{switch(t!("List"), lists)}{each(narrowed)}</div>
             {list.unwrap_or_else(no_matches)}
-            <p class="hint">{t!("Each client counts as locked to its agent. Disabled and unpublished agents are left out.")}</p>
+            <p class="hint">{assumptions}</p>
         }
     }
 

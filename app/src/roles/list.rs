@@ -5,10 +5,11 @@ use plure_domain::{
     role::{DESCRIPTION_LIMIT, NAME_LIMIT, Role, RoleDefinition},
     text::Search,
 };
-use plure_service::roles;
+use plure_service::{Paging, roles};
 
 use crate::{access::level_badge, prelude::*};
 
+const ROWS: usize = 25;
 const AREAS_NAMED: usize = 3;
 
 pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
@@ -18,7 +19,8 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         endpoint.is_none_or(|endpoint| role.definition.endpoint == endpoint)
             && search.matches(&[role.name(), &role.definition.description])
     };
-    let (page, holders) = (visit.paging().of(policy.roles().iter().filter(passes)), policy.people.count_by_role());
+    let page = Paging { size: ROWS, ..visit.paging() }.of(policy.roles().iter().filter(passes));
+    let holders = policy.people.count_by_role();
     visit.page(|| {
         let (new, may_create) = (Form::new("create").guarded(), cx.is(Standing::Administrator));
         let new_role = || may_create.then(|| button(t!("New role")).icon(lu::LuPlus).opening(&new));

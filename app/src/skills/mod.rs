@@ -22,6 +22,6 @@ pub fn screens() -> Vec<Screen> {
 fn status(skill: &Skill) -> Html {
     match skill.version {
         0 => badge(Tone::Warning, t!("Awaiting first publication")),
-        number => badge(Tone::Neutral, t!("Version {number}", number = number)),
+        version => badge(Tone::Neutral, t!("Version {version}", version = version)),
     }
 }

@@ -34,6 +34,7 @@ struct Node {
     /// Its name, by which agents are ordered, then the other words by which it is found.
     folded_text: Arc<str>,
     reach: OnceLock<Reach>,
+    is_usable: OnceLock<bool>,
 }
 
 #[derive(Debug)]
@@ -73,7 +74,12 @@ impl Node {
     fn new(agent: Agent) -> Self {
         let shown = agent.appearance();
         let text = [agent.name(), &shown.display_name, &shown.category, &shown.description].join("\n");
-        Self { folded_text: fold(&text).into(), agent: Arc::new(agent), reach: OnceLock::new() }
+        Self {
+            folded_text: fold(&text).into(),
+            agent: Arc::new(agent),
+            reach: OnceLock::new(),
+            is_usable: OnceLock::new(),
+        }
     }
 }
 
@@ -104,6 +110,7 @@ impl Policy {
             agent: node.agent.clone(),
             folded_text: node.folded_text.clone(),
             reach: OnceLock::new(),
+            is_usable: OnceLock::new(),
         };
         self.nodes.iter().map(fresh)
     }
@@ -213,8 +220,17 @@ impl Policy {
 
     /// The most that anyone can do through this agent.
     pub fn reach(&self, id: AgentId) -> Option<&Reach> {
-        let node = &self.nodes[*self.by_id.get(&id)?];
-        Some(node.reach.get_or_init(|| Reach::of(self, self.chain(Some(id)).as_deref())))
+        self.by_id.get(&id).map(|&index| self.reach_of(&self.nodes[index]))
+    }
+
+    fn reach_of<'a>(&self, node: &'a Node) -> &'a Reach {
+        node.reach.get_or_init(|| Reach::of(self, self.chain(Some(node.agent.id)).as_deref()))
+    }
+
+    /// The agents that are not [`Unavailable`], each with its reach, in alphabetical order.
+    pub(crate) fn usable_agents(&self) -> impl Iterator<Item = (&Agent, &Reach)> {
+        let is_usable = |node: &&Node| *node.is_usable.get_or_init(|| self.unavailable(node.agent.id).is_none());
+        self.nodes.iter().filter(is_usable).map(|node| (&*node.agent, self.reach_of(node)))
     }
 
     /// Agents whose published definition lists this skill.

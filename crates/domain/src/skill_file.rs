@@ -38,7 +38,7 @@ fn not_yaml(front_matter: &str, line: usize) -> Message {
     let text = front_matter.lines().nth(line.saturating_sub(1)).unwrap_or_default();
     match text.chars().find(|c| c.is_control() || (c.is_whitespace() && *c != ' ')) {
         Some(unseen) => msg!(
-            "Line {line} of SKILL.md has an invisible character ({code}) that YAML does not allow there. Retype the line.",
+            "Line {line} of SKILL.md has an invisible character ({code}). Retype the line.",
             line = line,
             code = format!("U+{:04X}", u32::from(unseen))
         ),

@@ -40,6 +40,8 @@ pub struct Explanation<'a> {
     /// The root first. If the chain is broken, only the active agent.
     pub chain: Vec<&'a Agent>,
     pub lines: Vec<Line>,
+    /// Whether the result would differ with the pin where there is none, or without it where there is.
+    pub pin_matters: bool,
     policy: &'a Policy,
     person: &'a Person,
     pinned: Vec<AgentId>,
@@ -78,7 +80,10 @@ impl<'a> Explanation<'a> {
         let others = catalog.select(|each| each.endpoint == endpoint && !matches!(each.item, Item::Area(..)));
         let lines = endpoint.areas().filter_map(of_area).chain(others.ones()).map(line).collect();
         let pinned = chain.iter().filter(|_| is_pinned).map(|agent| agent.id).collect();
-        Self { chain, lines, policy, person, pinned, endpoint }
+        let otherwise = Access::effective(policy, person, id, id.filter(|_| !is_pinned));
+        let pin_matters =
+            !(access.allowed() ^ otherwise.allowed()).is_disjoint(&catalog.masks.on_endpoint[endpoint as usize]);
+        Self { chain, lines, pin_matters, policy, person, pinned, endpoint }
     }
 
     /// The position in [`Line::by_level`] of the level at fault.
@@ -118,9 +123,5 @@ impl<'a> Explanation<'a> {
     pub fn closed_by(&self) -> Option<(Denial, Item)> {
         let is_always_on = |line: &&Line| matches!(line.item, Item::Tool(tool) if tool.listing == Listing::AlwaysOn);
         self.lines.iter().find(is_always_on).and_then(|line| Some((line.denial?, line.item)))
-    }
-
-    pub fn has_the_same_results_as(&self, other: &Self) -> bool {
-        self.lines.iter().map(|line| line.result).eq(other.lines.iter().map(|line| line.result))
     }
 }

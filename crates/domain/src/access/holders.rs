@@ -2,7 +2,7 @@
 //!
 //! Grants count as pinned. The work is done per kind of route and per distinct set of roles.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::OnceLock};
 
 use super::{Reach, reach::alike};
 use crate::{
@@ -15,17 +15,22 @@ use crate::{
     text::Search,
 };
 
+/// Stands for all the agents that admit the same people.
+struct Route<'a> {
+    reach: &'a Reach,
+    people: OnceLock<usize>,
+}
+
 pub struct Holders<'a> {
     policy: &'a Policy,
     /// The area and level, in the catalog.
     index: usize,
     /// The reach of a grant with no agent.
     direct: Reach,
-    /// One reach for each set of agents that admit the same people.
-    routes: Vec<&'a Reach>,
+    routes: Vec<Route<'a>>,
     /// The usable agents whose ceiling has the area, in alphabetical order, each with its position in `routes`.
     agents: Vec<(&'a Agent, usize)>,
-    /// People whom no route tells apart, and who have a role that gives the area.
+    /// People whom no route tells apart, and who have the area by some route or with no agent.
     groups: Vec<Vec<usize>>,
 }
 
@@ -34,19 +39,16 @@ impl<'a> Holders<'a> {
     pub fn of(policy: &'a Policy, endpoint: Endpoint, area: &Area, level: Level) -> Option<Self> {
         let index = [level, Level::Write].into_iter().find_map(|level| policy.catalog.area(endpoint, area, level))?;
         let (mut routes, mut agents, mut known) = (Vec::new(), Vec::new(), HashMap::new());
-        for agent in policy.agents() {
-            let reach = policy.reach(agent.id).filter(|reach| reach.ceiling.contains(index));
-            let Some(reach) = reach.filter(|_| policy.unavailable(agent.id).is_none()) else { continue };
+        for (agent, reach) in policy.usable_agents().filter(|(_, reach)| reach.ceiling.contains(index)) {
             let route = *known.entry((&reach.audiences, &reach.required)).or_insert_with(|| {
-                routes.push(reach);
+                routes.push(Route { reach, people: OnceLock::new() });
                 routes.len() - 1
             });
             agents.push((agent, route));
         }
-        let groups = alike(&policy.people, routes.iter().flat_map(|reach| &reach.audiences));
+        let groups = alike(&policy.people, routes.iter().flat_map(|route| &route.reach.audiences));
         let mut holders = Self { policy, index, direct: Reach::of(policy, Some(&[])), routes, agents, groups: vec![] };
-        let has_a_role = |group: &Vec<usize>| holders.roles_of(holders.first_of(group)).next().is_some();
-        holders.groups = groups.into_iter().filter(has_a_role).collect();
+        holders.groups = groups.into_iter().filter(|group| holders.includes(holders.first_of(group))).collect();
         Some(holders)
     }
 
@@ -58,34 +60,46 @@ impl<'a> Holders<'a> {
         reach.gives_area(self.policy, person, self.index)
     }
 
-    fn groups_through(&self, reaches: Vec<&Reach>) -> impl Iterator<Item = &Vec<usize>> {
-        self.groups.iter().filter(move |group| reaches.iter().any(|reach| self.gives(reach, self.first_of(group))))
+    fn includes(&self, person: &Person) -> bool {
+        // Most people have no role for it, which is quicker to see than to try every route.
+        self.roles_of(person).next().is_some()
+            && (self.needs_no_agent(person) || self.routes.iter().any(|route| self.gives(route.reach, person)))
     }
 
-    fn route_of(&self, id: AgentId) -> Vec<&Reach> {
-        self.agents.iter().find(|(agent, _)| agent.id == id).map(|(_, route)| self.routes[*route]).into_iter().collect()
+    fn route_of(&self, id: AgentId) -> Option<&Route<'a>> {
+        self.agents.iter().find(|(agent, _)| agent.id == id).map(|(_, route)| &self.routes[*route])
+    }
+
+    fn groups_through(&self, reach: &Reach) -> impl Iterator<Item = &Vec<usize>> {
+        self.groups.iter().filter(|group| self.gives(reach, self.first_of(group)))
     }
 
     /// Those who have it through `agent`; without one, through any agent or none. In alphabetical order.
     pub fn people(&self, agent: Option<AgentId>, search: &Search) -> Vec<&'a Person> {
-        let every_route = || [&self.direct].into_iter().chain(self.routes.iter().copied()).collect();
+        let groups: Vec<_> = match agent {
+            None => self.groups.iter().collect(),
+            Some(id) => self.route_of(id).into_iter().flat_map(|route| self.groups_through(route.reach)).collect(),
+        };
         let people = &self.policy.people;
-        let mut positions: Vec<_> =
-            self.groups_through(agent.map_or_else(every_route, |id| self.route_of(id))).flatten().copied().collect();
-        positions.retain(|&position| people.matches(position, search));
+        let mut positions: Vec<_> = groups.into_iter().flatten().filter(|&&at| people.matches(at, search)).collect();
         positions.sort_unstable();
-        positions.into_iter().map(|position| &people.all()[position]).collect()
+        positions.into_iter().map(|&position| &people.all()[position]).collect()
+    }
+
+    pub fn count(&self) -> usize {
+        self.groups.iter().map(Vec::len).sum()
     }
 
     pub fn count_through(&self, agent: AgentId) -> usize {
-        self.groups_through(self.route_of(agent)).map(Vec::len).sum()
+        let count = |reach| self.groups_through(reach).map(Vec::len).sum();
+        self.route_of(agent).map_or(0, |route| *route.people.get_or_init(|| count(route.reach)))
     }
 
     /// The agents through which `person` has it; without one, through which anyone does. In alphabetical order.
     pub fn agents(&self, person: Option<&Person>) -> Vec<&'a Agent> {
-        let is_open = |reach: &&Reach| match person {
+        let is_open = |&Route { reach, .. }: &Route| match person {
             Some(person) => self.gives(reach, person),
-            None => self.groups_through(vec![reach]).next().is_some(),
+            None => self.groups_through(reach).next().is_some(),
         };
         let open: Vec<_> = self.routes.iter().map(is_open).collect();
         self.agents.iter().filter(|(_, route)| open[*route]).map(|(agent, _)| *agent).collect()

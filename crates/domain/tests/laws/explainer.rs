@@ -29,7 +29,8 @@ proptest! {
         is_pinned: bool,
     ) {
         let policy = tenant.policy();
-        for (person, agent) in tenant.people.iter().zip(policy.agents().map(Some).chain([None]).cycle()) {
+        let agents: Vec<_> = policy.agents().map(Some).chain([None]).collect();
+        for (person, &agent) in tenant.people.iter().cycle().zip(&agents) {
             let id = agent.map(|agent| agent.id);
             let expected = model::effective(&tenant, Grant { person, agent: id, pin: id.filter(|_| is_pinned) });
             let explanation = Explanation::of(&policy, person, agent, is_pinned, endpoint);
@@ -46,7 +47,8 @@ proptest! {
     fn the_holders_of_an_area_are_those_with_a_pinned_grant_that_has_it(tenant in tenant(), endpoint in endpoint()) {
         let policy = tenant.policy();
         let routes = || tenant.agents.iter().map(|agent| Some(agent.id)).chain([None]);
-        let grants = tenant.people.iter().flat_map(|person| routes().map(move |id| Grant { person, agent: id, pin: id }));
+        let grants_of = |person| routes().map(move |id| Grant { person, agent: id, pin: id });
+        let grants = tenant.people.iter().flat_map(grants_of);
         let grants: Vec<(Grant, Allowed)> = grants.map(|grant| (grant, model::effective(&tenant, grant))).collect();
         for capability in policy.catalog.capabilities().iter().filter(|each| each.endpoint == endpoint) {
             let Item::Area(area, level) = capability.item else { continue };
@@ -64,6 +66,7 @@ proptest! {
                 prop_assert_eq!(people.len(), holders.count_through(agent.id));
                 by_agent.extend(people.iter().map(|person| (person.id, Some(agent.id))));
             }
+            prop_assert_eq!(holders.count(), expected.iter().map(|(id, _)| id).collect::<BTreeSet<_>>().len());
             prop_assert_eq!(&by_person, &expected, "{} {:?}", area.key, level);
             prop_assert!(by_agent.iter().eq(expected.iter().filter(|(_, agent)| agent.is_some())));
         }
