@@ -4,7 +4,6 @@
 "Lower-case letters, digits and hyphens, such as month-end-close.": "Minúsculas, dígitos y guiones, como cierre-de-mes."
 "What it is for, and when to use it. A model chooses a skill by this.": "Para qué sirve y cuándo usarla. Un modelo elige la habilidad por este texto."
 "Write in Markdown, and it shows here.": "Escribe en Markdown y lo verás aquí."
-"Preview": "Vista previa"
 "Its versions and drafts go with it. This cannot be undone.": "Sus versiones y borradores se eliminan con ella. Esto no se puede deshacer."
 "Delete skill": "Eliminar la habilidad"
 "Skill deleted.": "Habilidad eliminada."
