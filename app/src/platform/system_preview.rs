@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use plure_domain::area::AREAS;
+use plure_domain::{area::AREAS, system::SystemAgent};
 use plure_service::platform::system_agents::{Effect, Preview};
 
-use crate::prelude::*;
+use crate::{drafts::word_diff, prelude::*};
 
 /// How many of a group's tenants are named before the rest are folded away.
 const NAMED: usize = 5;
@@ -20,10 +20,6 @@ pub fn render(preview: &Preview) -> Html {
 }
 
 fn tenants(groups: &[(Effect, Vec<String>)]) -> Html {
-    let sections = |keys: &BTreeSet<String>| match keys.is_empty() {
-        true => html! { <span class="text-muted">"–"</span> },
-        false => section_names(keys).html(),
-    };
     let row = |(effect, names): &(Effect, Vec<String>)| {
         let (named, rest) = names.split_at(names.len().min(NAMED));
         let rest = (!rest.is_empty()).then(|| {
@@ -36,15 +32,28 @@ fn tenants(groups: &[(Effect, Vec<String>)]) -> Html {
             {effect.customised.then(|| html! { {badge(Tone::Info, t!("Customised"))}" " })}
             {effect.disabled.then(|| badge(Tone::Neutral, t!("Disabled")))}
         };
-        [who, sections(&effect.gained), sections(&effect.kept_off), sections(&effect.lost)]
+        [who, consequences(effect)]
     };
     let count: usize = groups.iter().map(|(_, names)| names.len()).sum();
     let title = say(&plural!(count, "{count} tenant is affected", "{count} tenants are affected"));
-    let columns = [t!("Tenants"), t!("Gains"), t!("Stays off"), t!("Loses")].map(Column::new);
+    let columns = [t!("Tenants"), t!("Sections")].map(Column::new);
     let kept_off = groups.iter().any(|(effect, _)| !effect.kept_off.is_empty()).then(|| {
         html! { <p class="hint">{t!("A new section stays off where the tenant's overlay lists its sections.")}</p> }
     });
     card(title, html! { {table(t!("Tenants"), columns, groups.iter().map(row))}{kept_off} })
+}
+
+fn consequences(effect: &Effect) -> Html {
+    let all = [
+        (Tone::Warning, t!("Gains"), &effect.gained),
+        (Tone::Info, t!("Loses"), &effect.lost),
+        (Tone::Neutral, t!("Stays off"), &effect.kept_off),
+    ];
+    if all.iter().all(|(.., keys)| keys.is_empty()) {
+        return html! { <span class="text-muted">{t!("The same as before")}</span> };
+    }
+    let line = |(tone, label, keys)| html! { <p class="py-0.5">{badge(tone, label)}" "{section_names(keys)}</p> };
+    each(all.into_iter().filter(|(.., keys)| !keys.is_empty()).map(line))
 }
 
 fn changes(Preview { before, versions, .. }: &Preview) -> Html {
@@ -57,9 +66,9 @@ fn changes(Preview { before, versions, .. }: &Preview) -> Html {
         (t!("Quick prompts"), old.quick_prompts.join("\n"), new.quick_prompts.join("\n")),
     ];
     let changed = texts.into_iter().filter(|(_, old, new)| old != new).map(|(label, old, new)| {
-        html! { <div class="field"><h3>{label}</h3>{words(&old, &new)}</div> }
+        html! { <div class="field"><h3>{label}</h3>{word_diff(&old, &new)}</div> }
     });
-    let follows = |ancestor: &plure_domain::system::SystemAgent| {
+    let follows = |ancestor: &SystemAgent| {
         let text = t!(
             "{name} has its sub-agents' sections, so it becomes version {number}.",
             name = &ancestor.definition.name,
@@ -68,14 +77,4 @@ fn changes(Preview { before, versions, .. }: &Preview) -> Html {
         html! { <p class="text-muted">{text}</p> }
     };
     html! { {each(changed)}{each(ancestors.iter().map(follows))} }
-}
-
-fn words(old: &str, new: &str) -> Html {
-    use plure_domain::text_diff::{self, Edit};
-    let run = |(edit, text)| match edit {
-        Edit::Same => html! { {text} },
-        Edit::Removed => html! { <del>{text}</del> },
-        Edit::Added => html! { <ins>{text}</ins> },
-    };
-    html! { <p class="quote">{each(text_diff::words(old, new).into_iter().map(run))}</p> }
 }

@@ -36,6 +36,7 @@ struct Node {
     /// Its name, by which agents are ordered, then the other words by which it is found.
     folded_text: Arc<str>,
     reach: OnceLock<Reach>,
+    is_usable: OnceLock<bool>,
 }
 
 #[derive(Debug)]
@@ -75,7 +76,12 @@ impl Node {
     fn new(agent: Agent) -> Self {
         let shown = agent.appearance();
         let text = [agent.name(), &shown.display_name, &shown.category, &shown.description].join("\n");
-        Self { folded_text: fold(&text).into(), agent: Arc::new(agent), reach: OnceLock::new() }
+        Self {
+            folded_text: fold(&text).into(),
+            agent: Arc::new(agent),
+            reach: OnceLock::new(),
+            is_usable: OnceLock::new(),
+        }
     }
 }
 
@@ -107,6 +113,7 @@ impl Policy {
             agent: node.agent.clone(),
             folded_text: node.folded_text.clone(),
             reach: OnceLock::new(),
+            is_usable: OnceLock::new(),
         };
         self.nodes.iter().map(fresh)
     }
@@ -153,6 +160,16 @@ impl Policy {
     /// By name, display name, category or description; in alphabetical order.
     pub fn agents_matching<'a>(&'a self, search: &Search) -> impl Iterator<Item = &'a Agent> {
         self.nodes.iter().filter(|node| search.matches_folded(&node.folded_text)).map(|node| &*node.agent)
+    }
+
+    /// For a short list. Names that start with the search come first, so that others never crowd out an exact one.
+    pub fn agents_by_name<'a>(&'a self, search: &Search) -> impl Iterator<Item = &'a Agent> {
+        let with_start = |wanted: bool| {
+            let start = search.words().join(" ");
+            let nodes = self.nodes.iter().filter(move |node| node.folded_text.starts_with(&start) == wanted);
+            nodes.filter(|node| search.matches_folded(node.folded_text.lines().next().unwrap_or_default()))
+        };
+        with_start(true).chain(with_start(false)).map(|node| &*node.agent)
     }
 
     pub fn agent(&self, id: AgentId) -> Option<&Agent> {
@@ -207,8 +224,17 @@ impl Policy {
 
     /// The most that anyone can do through this agent.
     pub fn reach(&self, id: AgentId) -> Option<&Reach> {
-        let node = &self.nodes[*self.by_id.get(&id)?];
-        Some(node.reach.get_or_init(|| Reach::of(self, self.chain(Some(id)).as_deref())))
+        self.by_id.get(&id).map(|&index| self.reach_of(&self.nodes[index]))
+    }
+
+    fn reach_of<'a>(&self, node: &'a Node) -> &'a Reach {
+        node.reach.get_or_init(|| Reach::of(self, self.chain(Some(node.agent.id)).as_deref()))
+    }
+
+    /// The agents that are not [`Unavailable`], each with its reach, in alphabetical order.
+    pub(crate) fn usable_agents(&self) -> impl Iterator<Item = (&Agent, &Reach)> {
+        let is_usable = |node: &&Node| *node.is_usable.get_or_init(|| self.unavailable(node.agent.id).is_none());
+        self.nodes.iter().filter(is_usable).map(|node| (&*node.agent, self.reach_of(node)))
     }
 
     /// Agents whose published definition lists this skill.
