@@ -143,4 +143,10 @@ test("a page on another origin can find the server and register with it @wasm", 
     return (await fetch(registration_endpoint, { method: "POST", headers, body })).json();
   }, server.url);
   expect(registered).toHaveProperty("client_id");
+
+  const asked = { "Access-Control-Request-Headers": "authorization,x-plure-agent", Origin: new URL(callback).origin };
+  const preflight = await fetch(`${server.url}/bc`, { method: "OPTIONS", headers: asked });
+  expect(preflight.headers.get("access-control-allow-headers")).toBe("authorization,x-plure-agent");
+  const challenge = await fetch(`${server.url}/bc`, { method: "POST", headers: { Origin: server.url } });
+  expect(challenge.headers.get("access-control-expose-headers")).toContain("www-authenticate");
 });

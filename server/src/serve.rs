@@ -56,8 +56,17 @@ pub(crate) async fn until_stopped(
     let outside = Outside { mailer: mailer.clone().map(Arc::new), public_url: public_url.clone() };
     let toolbox = Toolbox::new(&outside, RateLimit::per_minute(settings.calls_per_minute));
     let (stop, stopping) = tokio::sync::watch::channel(false);
-    let endpoints = Endpoints { service: service.clone(), toolbox, public_url: public_url.clone(), stopping };
+    let allowed_origins = settings.allowed_origins.clone();
+    let endpoints =
+        Endpoints { service: service.clone(), toolbox, public_url: public_url.clone(), allowed_origins, stopping };
     let router = router.merge(http::mcp_router(endpoints));
+    let authorization = AuthorizationServer {
+        service: service.clone(),
+        issuer: settings.public_url(),
+        http: Client::new(Networks::public_and(&settings.allow_private_networks)),
+        throttle: Throttle::per_hour(settings.registrations_per_hour),
+    };
+    let router = router.merge(http::oauth_router(authorization, &settings.trusted_proxies));
 
     let mut background = JoinSet::new();
     if let Some(mailer) = mailer {
@@ -66,13 +75,6 @@ pub(crate) async fn until_stopped(
         let (translate, path_of) = (plure_app::translate, plure_app::paths::of_link);
         background.spawn(Worker { service, mailer, public_url, translate, path_of }.run());
     }
-    let authorization = AuthorizationServer {
-        service: service.clone(),
-        issuer: settings.public_url(),
-        http: Client::new(Networks::public_and(&settings.allow_private_networks)),
-        throttle: Throttle::per_hour(settings.registrations_per_hour),
-    };
-    let router = router.merge(http::oauth_router(authorization, &settings.trusted_proxies));
     background.spawn(housekeeping::run(service.clone()));
     println!("{greeting}");
 

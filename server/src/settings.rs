@@ -31,6 +31,9 @@ pub struct Settings {
     /// The private ranges that tenants and clients may have the server call, such as 10.20.0.0/16
     #[arg(long, env = "PLURE_ALLOW_PRIVATE_NETWORKS", value_delimiter = ',', global = true)]
     pub allow_private_networks: Vec<IpNet>,
+    /// The sites whose pages may call the MCP endpoints, such as https://chat.example.com
+    #[arg(long, env = "PLURE_ALLOWED_ORIGINS", value_parser = origin, value_delimiter = ',', global = true)]
+    pub allowed_origins: Vec<String>,
     /// How many OAuth clients one address may register in an hour; 0 lifts the limit
     #[arg(long, env = "PLURE_REGISTRATIONS_PER_HOUR", default_value_t = 300, global = true)]
     pub registrations_per_hour: u32,

@@ -1,4 +1,6 @@
 //! Lets clients that run in a browser read our answers. No cookie counts on these routes, so any page may.
+//!
+//! The MCP endpoints check `Origin` themselves, as their protocol demands; another site can read only their refusal.
 
 use axum::{
     extract::Request,

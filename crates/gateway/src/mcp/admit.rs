@@ -110,8 +110,9 @@ fn check_host_and_origin(shared: &Shared, request: &Parts) -> Result<(), Rejecte
         ));
     }
     match single(&request.headers, &header::ORIGIN)? {
+        Some(origin) if shared.endpoints.allowed_origins.iter().any(|allowed| allowed == origin) => Ok(()),
         Some(origin) if origin != public_url && origin.split_once("://").map(|(_, rest)| rest) != authority => {
-            Err(Rejected::new(StatusCode::FORBIDDEN, "Pages of another origin cannot call this endpoint."))
+            Err(Rejected::new(StatusCode::FORBIDDEN, "Pages of this origin are not in PLURE_ALLOWED_ORIGINS."))
         }
         _ => Ok(()),
     }

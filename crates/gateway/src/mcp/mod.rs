@@ -14,6 +14,7 @@ use axum::{
     Router,
     extract::{Request, State},
     http::{HeaderValue, Method, StatusCode, header},
+    middleware::from_fn,
     response::{IntoResponse, Response},
     routing::any,
 };
@@ -33,6 +34,8 @@ pub struct Endpoints {
     pub service: Service,
     pub toolbox: Toolbox,
     pub public_url: String,
+    /// Other sites whose pages may call the endpoints.
+    pub allowed_origins: Vec<String>,
     /// Streams end when it turns true, or its sender is dropped.
     pub stopping: tokio::sync::watch::Receiver<bool>,
 }
@@ -64,7 +67,7 @@ pub fn router(endpoints: Endpoints) -> Router {
     let route = |router: Router<_>, &resource: &Resource| {
         router.route(&resource.path(), any(move |State(shared), request| serve(shared, resource, request)))
     };
-    Resource::ALL.iter().fold(Router::new(), route).with_state(Arc::new(shared))
+    Resource::ALL.iter().fold(Router::new(), route).layer(from_fn(crate::cors::allow)).with_state(Arc::new(shared))
 }
 
 async fn serve(shared: Arc<Shared>, resource: Resource, request: Request) -> Result<Response, Rejected> {

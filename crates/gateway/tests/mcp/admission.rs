@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::{
     client::Client,
-    site::{Site, URL},
+    site::{ALLOWED_ORIGIN, Site, URL},
 };
 
 /// Revokes every grant of the user.
@@ -106,7 +106,9 @@ async fn the_sessionless_revision_has_no_session_stream_or_end() {
 async fn another_host_or_origin_is_refused() {
     let site = Site::new().await;
     let client = site.client().await;
-    for (header, value) in [("origin", URL), ("host", "localhost:3000"), ("host", "[::1]:3000")] {
+    for (header, value) in
+        [("origin", URL), ("origin", ALLOWED_ORIGIN), ("host", "localhost:3000"), ("host", "[::1]:3000")]
+    {
         assert_eq!(client.with(header, value).status().await, StatusCode::OK, "{value}");
     }
     for (header, value) in [("origin", "https://other.example"), ("origin", "null"), ("host", "other.example")] {

@@ -26,6 +26,7 @@ use crate::{
 };
 
 pub const URL: &str = "https://plure.example";
+pub const ALLOWED_ORIGIN: &str = "https://chat.example";
 pub const RECOVERY: [&str; 4] = ["select_agent", "plure_list_agents", "plure_current_agent", "select_tenant"];
 
 pub struct Site {
@@ -41,7 +42,8 @@ pub struct Site {
 
 fn router(service: Service, stop: &watch::Sender<bool>, calls_per_minute: u32) -> Router {
     let toolbox = Toolbox::new(&Outside::default(), RateLimit::per_minute(calls_per_minute));
-    mcp::router(Endpoints { service, toolbox, public_url: URL.to_owned(), stopping: stop.subscribe() })
+    let allowed_origins = vec![ALLOWED_ORIGIN.to_owned()];
+    mcp::router(Endpoints { service, toolbox, public_url: URL.to_owned(), allowed_origins, stopping: stop.subscribe() })
 }
 
 impl Site {
