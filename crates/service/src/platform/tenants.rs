@@ -64,6 +64,12 @@ pub async fn list(cx: &StaffContext, search: &Search, paging: Paging) -> Result<
     Ok(page.holding(page.items.iter().map(|row| summary(row.clone(), peopled.contains(&row.id))).collect()))
 }
 
+/// Every tenant's slug and name, for choosing one.
+pub async fn names(cx: &StaffContext) -> Result<Vec<(String, String)>> {
+    let all = tenant::Entity::find().select_only().columns([tenant::Column::Slug, tenant::Column::Name]);
+    Ok(all.order_by_asc(tenant::Column::Slug).into_tuple().all(&cx.service.db.reader).await?)
+}
+
 pub async fn get(cx: &StaffContext, slug: &str) -> Result<Details> {
     // No slug has a NUL, which PostgreSQL would refuse to compare.
     if slug.contains('\0') {
