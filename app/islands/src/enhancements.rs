@@ -58,10 +58,14 @@ fn remember_tab(form: &Element) {
     }
 }
 
-/// The server can only send a dialog open, not modal.
+/// The server can only send a dialog open, not modal. Opening it again would move the focus to its first field.
 fn make_modal(dialog: &Element) {
+    let typing_in = document().active_element().filter(|active| dom::is(active, "dialog :is(input, textarea)"));
     dom::flag(dialog, "open", false);
     _ = dialog.unchecked_ref::<HtmlDialogElement>().show_modal();
+    if let Some(field) = typing_in.or_else(|| dom::within(dialog, "[aria-invalid]").into_iter().next()) {
+        _ = field.unchecked_ref::<HtmlElement>().focus();
+    }
 }
 
 fn focus_first_problem() {
