@@ -28,6 +28,7 @@ async function createNorthwind(staff: Page): Promise<void> {
   await staff.getByLabel("Short name in links").fill("contoso");
   await press(staff, "Create and invite");
   await expect(staff.getByLabel("Short name in links")).toHaveAccessibleDescription(/Another tenant already uses/);
+  if (hasScripts()) await expect(staff.getByLabel("Short name in links")).toBeFocused();
   await staff.getByLabel("Short name in links").clear();
   await press(staff, "Create and invite");
 }

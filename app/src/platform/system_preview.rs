@@ -52,7 +52,8 @@ fn consequences(effect: &Effect) -> Html {
     if all.iter().all(|(.., keys)| keys.is_empty()) {
         return html! { <span class="text-muted">{t!("The same as before")}</span> };
     }
-    let line = |(tone, label, keys)| html! { <p class="py-0.5">{badge(tone, label)}" "{section_names(keys)}</p> };
+    let line =
+        |(tone, label, keys)| html! { <p class="py-0.5 sm:min-w-56">{badge(tone, label)}" "{section_names(keys)}</p> };
     each(all.into_iter().filter(|(.., keys)| !keys.is_empty()).map(line))
 }
 
