@@ -1,7 +1,7 @@
 //! Random tokens and password hashes.
 
 use argon2::{
-    Argon2,
+    Argon2, Params,
     password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash},
 };
 use secrecy::{ExposeSecret, SecretString};
@@ -10,7 +10,10 @@ use tokio::sync::Semaphore;
 
 use crate::{Error, Result};
 
-/// Each hash takes 19 MiB, so a flood of sign-ins waits instead of filling the memory.
+/// Argon2id with 46 MiB and one pass costs about as much as the default, 19 MiB and two. But glibc returns only
+/// blocks of over 32 MiB to the system for certain: it would keep the smaller one, once for each thread.
+const MEMORY_KIB: u32 = 47_104;
+/// A flood of sign-ins waits instead of filling the memory.
 static HASHING: Semaphore = Semaphore::const_new(2);
 
 /// 192 random bits.
@@ -31,7 +34,8 @@ async fn slowly<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) ->
 
 pub(crate) async fn hash_password(password: &SecretString) -> Result<String> {
     let password = password.clone();
-    let hash = slowly(move || Argon2::default().hash_password(password.expose_secret().as_bytes())).await?;
+    let argon2 = Argon2::from(Params::new(MEMORY_KIB, 1, 1, None).map_err(Error::internal)?);
+    let hash = slowly(move || argon2.hash_password(password.expose_secret().as_bytes())).await?;
     Ok(hash.map_err(Error::internal)?.to_string())
 }
 
