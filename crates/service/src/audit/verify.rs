@@ -6,7 +6,7 @@ use sea_orm::ExprTrait;
 use super::{chain, index, list::parse_details};
 use crate::store::{audit_head, audit_row, prelude::*, tenant};
 
-const BATCH_ROWS: u64 = 4_096;
+const BATCH_ROWS: u64 = 1_024;
 /// What the platform's chain is called among tenants' short names, none of which can hold a bracket.
 pub const PLATFORM_CHAIN: &str = "(platform)";
 
