@@ -13,7 +13,7 @@ use plure_service::Paging;
 use super::{named, place_of, switch};
 use crate::prelude::*;
 
-const ROWS: usize = 20;
+const ROWS: usize = 15;
 const AGENTS_NAMED: usize = 3;
 
 struct Answer<'a> {
