@@ -9,7 +9,8 @@ pub fn unix_newlines(text: &str) -> String {
 
 /// Equal for two names that differ only in letter case or in the spaces round them.
 pub fn name_key(name: &str) -> String {
-    caseless::default_case_fold_str(name.trim())
+    let name = name.trim();
+    if name.is_ascii() { name.to_ascii_lowercase() } else { caseless::default_case_fold_str(name) }
 }
 
 /// Text as searches and alphabetical lists compare it: without accents or capitals.

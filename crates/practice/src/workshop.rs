@@ -146,7 +146,7 @@ impl Workshop {
     pub async fn read(&mut self, reader: &str, draft: DraftId) -> Result<(OpContext, i32, Approval)> {
         let cx = self.person(reader).await?;
         let review = drafts::review(&cx, draft).await?;
-        Ok((cx, review.revision, review.diff.as_ref().map(Approval::of).unwrap_or_default()))
+        Ok((cx, review.revision, review.diff.as_deref().map(Approval::of).unwrap_or_default()))
     }
 
     pub async fn publish(&mut self, approver: &str, draft: DraftId) -> Result<()> {

@@ -53,6 +53,7 @@ pub use store::Location;
 pub struct Service {
     db: store::Database,
     policies: Arc<policies::Cache>,
+    recent_diffs: Arc<drafts::RecentDiffs>,
     clock: Clock,
     has_mail_server: Arc<AtomicBool>,
 }
@@ -63,6 +64,7 @@ impl Service {
         let service = Self {
             db: store::Database::open(location).await?,
             policies: Arc::default(),
+            recent_diffs: Arc::default(),
             clock,
             has_mail_server: Arc::default(),
         };

@@ -4,7 +4,7 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    sync::Arc,
+    sync::{Arc, OnceLock},
 };
 
 use sha2::{Digest, Sha256};
@@ -49,6 +49,7 @@ pub struct AccessDiff {
     /// People who are affected alike, as positions in `people`, with what changes for them through any agent or none.
     groups: Vec<(Vec<usize>, Change)>,
     people: Arc<People>,
+    digest: OnceLock<String>,
 }
 
 impl AccessDiff {
@@ -72,7 +73,7 @@ impl AccessDiff {
         routes.retain(|(was, is)| !same_roles || was != is);
 
         let groups = changes_for_people(before, after, &routes);
-        Self { catalog: before.catalog.clone(), agents, groups, people: before.people.clone() }
+        Self { catalog: before.catalog.clone(), agents, groups, people: before.people.clone(), digest: OnceLock::new() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -103,6 +104,10 @@ impl AccessDiff {
 
     /// Names the gains exactly, so that an approval holds only for those that were shown.
     pub fn digest(&self) -> String {
+        self.digest.get_or_init(|| self.hash_gains()).clone()
+    }
+
+    fn hash_gains(&self) -> String {
         let mut hash = Sha256::new();
         let mut meanings = HashMap::new();
         let agents = self.agents.iter().map(|(id, change)| (id.0, change));
@@ -133,7 +138,9 @@ fn changes_for_people(
     // A person's half depends on a route only through the required agents on it.
     let mut by_requirement = HashMap::<_, Vec<_>>::new();
     for &(was, is) in routes {
-        by_requirement.entry((&was.required, &is.required)).or_default().push((was, is, was == is));
+        // With the same audiences and the same half, only those who hold something that moved can be affected.
+        let moved = (was.audiences == is.audiences).then(|| &was.ceiling ^ &is.ceiling);
+        by_requirement.entry((&was.required, &is.required)).or_default().push((was, is, moved));
     }
     let (mut had, mut has) = (before.catalog.nothing(), before.catalog.nothing());
     let mut groups = Vec::new();
@@ -145,7 +152,8 @@ fn changes_for_people(
             let old_half = routes[0].0.person_half(before, &person.roles);
             let new_half = routes[0].1.person_half(after, &person.roles);
             let same_half = old_half == new_half;
-            for (was, is, _) in routes.iter().filter(|(_, _, same_reach)| !(same_half && *same_reach)) {
+            let passes_by = |moved: &Permissions| same_half && moved.is_disjoint(&old_half);
+            for (was, is, _) in routes.iter().filter(|(_, _, moved)| !moved.as_ref().is_some_and(passes_by)) {
                 was.combine(before, person, &old_half, &mut had);
                 is.combine(after, person, &new_half, &mut has);
                 change.include(&had, &has);

@@ -3,6 +3,7 @@
 //! Every change to a definition takes this path, whatever started it: an edit, a move, a copy or a rollback.
 
 mod list;
+mod recent_diffs;
 mod review;
 mod save;
 mod subject;
@@ -15,6 +16,7 @@ use plure_domain::{
     msg,
     people::Standing,
 };
+pub(crate) use recent_diffs::RecentDiffs;
 pub use review::{Note, Review, bring_up_to_date, comment, publish, reject, review, send_back, submit, withdraw};
 pub use save::{Edit, Editing, Saved, Start, Then, open_for_editing, save, start};
 

@@ -1,5 +1,7 @@
 //! From a saved draft to a decision.
 
+use std::sync::Arc;
+
 use plure_domain::{
     DraftId, Keyed, Message, Problems,
     access::AccessDiff,
@@ -28,7 +30,7 @@ pub struct Review {
     /// The published version and its number, if that is no longer the base.
     pub newer: Option<(i32, Content)>,
     /// For an open draft of an agent, shown to those who may read the whole tenant.
-    pub diff: Option<AccessDiff>,
+    pub diff: Option<Arc<AccessDiff>>,
     /// What would stop its publication today.
     pub obstacles: Problems,
     /// Why the caller cannot publish it, if they cannot.
@@ -127,7 +129,7 @@ pub async fn review(cx: &OpContext, id: DraftId) -> Result<Review> {
             newer =
                 versions::load(db, draft.tenant_id, &policy, subject, version).await?.map(|content| (version, content));
         } else if cx.is(Standing::Reviewer) && in_the_way.on("parent").next().is_none() {
-            diff = subject::diff(&policy, subject, &draft.content.0);
+            diff = cx.service.recent_diffs.of(&policy, subject, &draft.content.0);
         }
     }
 

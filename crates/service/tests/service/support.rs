@@ -131,7 +131,7 @@ impl Caller {
     pub async fn approve(&self, saved: Saved) -> Result<i32> {
         let cx = self.cx().await;
         let review = drafts::review(&cx, saved.draft).await?;
-        let approval = review.diff.as_ref().map(Approval::of).unwrap_or_default();
+        let approval = review.diff.as_deref().map(Approval::of).unwrap_or_default();
         Ok(drafts::publish(&cx, saved.draft, review.revision, &approval).await?.1)
     }
 
