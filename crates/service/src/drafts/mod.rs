@@ -4,6 +4,7 @@
 
 mod list;
 pub mod proposals;
+mod recent_diffs;
 mod review;
 mod save;
 mod subject;
@@ -16,6 +17,7 @@ use plure_domain::{
     msg,
     people::Standing,
 };
+pub(crate) use recent_diffs::RecentDiffs;
 pub use review::{Note, Review, bring_up_to_date, comment, publish, reject, review, send_back, submit, withdraw};
 pub use save::{Edit, Editing, Saved, Start, Then, open_for_editing, save, start};
 
