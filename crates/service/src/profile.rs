@@ -29,7 +29,7 @@ pub struct Browser {
     pub is_current: bool,
 }
 
-/// A new name shows in the audit log of each of their tenants, whose older rows keep the old one.
+/// A new name shows in the audit log of the platform and of each of their tenants. Older rows keep the old one.
 pub async fn update(account: &Account, name: &str, language: Option<Language>) -> Result<()> {
     let (mut name, mut problems) = (name.to_owned(), Problems::default());
     problems.check_name("name", &mut name, people::NAME_LIMIT);
@@ -39,16 +39,21 @@ pub async fn update(account: &Account, name: &str, language: Option<Language>) -
     let (new_name, language) = (Set(name.clone()), Set(language.map(Key)));
     user::ActiveModel { id: Set(id), name: new_name, language, ..Default::default() }.update(&db).await?;
     if name != account.name {
+        let actor = Actor { id: Some(id), name: name.clone(), is_staff: false };
+        let renamed = || {
+            let event = Event::new(Action::PersonRenamed, ObjectKind::Person, id.0, &name);
+            event.change(json!({"name": account.name}), json!({"name": name}))
+        };
         // In the order of their ids, so that two people's changes cannot deadlock.
         let theirs = membership::Entity::find().filter(membership::Column::UserId.eq(id));
         let active = theirs.filter(membership::Column::Active.eq(true)).order_by_asc(membership::Column::TenantId);
         for membership in active.all(&db).await? {
-            let actor = Actor { id: Some(id), name: name.clone(), is_staff: false };
-            let mut tx = Transaction::within(service, db.begin().await?, membership.tenant_id, actor).await?;
+            let mut tx = Transaction::within(service, db.begin().await?, membership.tenant_id, actor.clone()).await?;
             tx.changes_people();
-            let event = Event::new(Action::PersonRenamed, ObjectKind::Person, id.0, &name);
-            tx.commit_with(event.change(json!({"name": account.name}), json!({"name": name}))).await?;
+            tx.commit_with(renamed()).await?;
         }
+        let row = renamed().into_row(TenantId::PLATFORM, &actor, service.now());
+        audit::append(&db, TenantId::PLATFORM, vec![row]).await?;
     }
     Ok(db.commit().await?)
 }

@@ -35,6 +35,9 @@ async fn a_new_name_shows_in_the_tenant_at_once() {
     assert_eq!(problems(profile::update(&ana, " ", None).await).0[0].field, "name");
     profile::update(&ana, " Ana Peña ", Some(Language::English)).await.unwrap();
     assert_eq!(name().await, "Ana Peña");
+    // Also for someone who belongs to no tenant, as staff may not.
+    let logged = world.installation.last_details(plure_domain::TenantId::PLATFORM).await;
+    assert_eq!(logged["after"]["name"], "Ana Peña");
 }
 
 #[tokio::test]
