@@ -233,3 +233,5 @@
 "Switch tenant": "Cambiar de organización"
 "SKILL.md is empty.": "SKILL.md está vacío."
 "Line {line} of SKILL.md has an invisible character ({code}). Retype the line.": "La línea {line} de SKILL.md tiene un carácter invisible ({code}). Vuelve a escribir la línea."
+"A key cannot start with {prefix}.": "Una clave no puede empezar por {prefix}."
+"Lists and objects can be nested at most {limit} deep.": "Las listas y los objetos pueden anidarse como máximo {limit} niveles."

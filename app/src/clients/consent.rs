@@ -26,8 +26,8 @@ pub async fn show(_: (), visit: Visit) -> Result<Reply> {
     let Some(account) = &visit.account else { return Ok(Reply::redirect(&paths::login(&visit.url()))) };
     if let Some(fault) = request.fault() {
         let why = msg!("The client's request is faulty: {fault}", fault = &fault.description);
-        // Anyone can register a client, so a link to this server must not lead on to a website by itself.
-        return match request.redirect.is_local() {
+        // Anyone can register a client, so a link to this server must not lead on to a website or an app by itself.
+        return match request.redirect.is_loopback() {
             true => Ok(Reply::Other(hand_back(&visit, &request, why, request.decline()))),
             false => impasse(&visit, &request, account, why),
         };

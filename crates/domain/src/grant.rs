@@ -83,8 +83,10 @@ impl Policy {
         person.standing >= Standing::Reviewer || self.admits(id, person)
     }
 
+    /// Until its first publication an agent is somebody's draft, which a member may not read.
     pub fn agent_known_to(&self, person: &Person, name: &str) -> Option<&Agent> {
-        self.agent_named(name).filter(|agent| self.is_known_to(agent.id, person))
+        let is_readable = |agent: &&Agent| agent.is_published() || person.standing >= Standing::Reviewer;
+        self.agent_named(name).filter(is_readable).filter(|agent| self.is_known_to(agent.id, person))
     }
 
     fn admits(&self, id: AgentId, person: &Person) -> bool {

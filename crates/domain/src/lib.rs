@@ -13,6 +13,7 @@ pub mod fit;
 pub mod grant;
 pub mod ids;
 pub mod invitation;
+pub mod json;
 pub mod layer;
 pub mod memory;
 

@@ -124,6 +124,10 @@ fn tidy_tags(typed: &[String], problems: &mut Problems) -> Vec<String> {
         let mut tag = tag.to_owned();
         problems.check_line("tags", &mut tag, TAG_LIMIT);
         tags.push(tag);
+        // Or a huge one would be compared with each that follows.
+        if problems.on("tags").next().is_some() {
+            break;
+        }
     }
     tags
 }
@@ -139,6 +143,8 @@ pub fn holds_credential(text: &str) -> bool {
     let folded = fold(text).replace("api key", "apikey").replace("api_key", "apikey");
     let value_follows = |(start, label): (usize, &str)| {
         let rest = folded[start + label.len()..].trim_start_matches([' ', '"', '\'']);
+        // Only its start, or a text of nothing but labels would be read to its end once for each.
+        let rest = &rest[..rest.floor_char_boundary(100)];
         let value = [":", "=", "is ", "es "].iter().find_map(|link| rest.strip_prefix(link));
         let value = value.and_then(|value| value.split_whitespace().next());
         value.is_some_and(|value| is_jumble(value, 6) && !value.contains("://"))

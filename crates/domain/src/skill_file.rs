@@ -20,8 +20,10 @@ pub fn parse(text: &str, endpoint: Endpoint) -> Result<SkillDefinition, Message>
     let length = length.ok_or(msg!("The front matter of SKILL.md has no closing line of three hyphens."))?;
     // The blank line stands for the opening fence, so that an error's line number is the file's.
     let front_matter = format!("\n{}", lines.by_ref().take(length).collect::<String>());
-    let mut extra: Map<String, Value> = serde_saphyr::from_str(&front_matter)
-        .map_err(|error| not_yaml(&front_matter, error.location().map_or(1, |location| location.line() as usize)))?;
+    let at_its_line =
+        |error: serde_saphyr::Error| not_yaml(&front_matter, error.location().map_or(1, |at| at.line() as usize));
+    serde_saphyr::from_str::<crate::json::Shape>(&front_matter).map_err(at_its_line)?.check()?;
+    let mut extra: Map<String, Value> = serde_saphyr::from_str(&front_matter).map_err(at_its_line)?;
     let mut take = |key: &str| {
         let spelling = extra.keys().find(|written| written.eq_ignore_ascii_case(key)).cloned();
         match spelling.and_then(|written| extra.remove(&written)) {

@@ -24,7 +24,9 @@ pub struct Search(Vec<String>);
 
 impl Search {
     pub fn new(query: &str) -> Self {
-        Self(fold(query).split_whitespace().map(str::to_owned).collect())
+        // Each word once: only a repeated one can keep a long query matching, text after text.
+        let (folded, mut seen) = (fold(query), std::collections::HashSet::new());
+        Self(folded.split_whitespace().filter(|word| seen.insert(*word)).map(str::to_owned).collect())
     }
 
     pub fn is_empty(&self) -> bool {

@@ -75,6 +75,9 @@ pub async fn complete(service: &Service, token: &str, password: &SecretString) -
     owner_of(&db, service.now(), token).await?;
     profile::store_password(&db, id, hash, None).await?;
     let owner = profile::owner(&user);
+    // Rows before audit chains, as a call's record locks them.
+    let theirs = grant::Entity::find().filter(grant::Column::UserId.eq(id)).order_by_asc(grant::Column::Id);
+    theirs.lock(sea_orm::sea_query::LockType::NoKeyUpdate).all(&db).await?;
     // In a savepoint and first, since the platform's chain is locked before any tenant's.
     profile::commit_on_platform(service, db.begin().await?, Action::PasswordReset, &owner, &user).await?;
     Revocation::by(owner, service.now()).apply(&db, Condition::all().add(grant::Column::UserId.eq(id))).await?;

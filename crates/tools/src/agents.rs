@@ -64,7 +64,7 @@ impl Summary {
 
 #[derive(Serialize, JsonSchema)]
 struct Current {
-    /// Null when no agent is active.
+    /// Null when no agent is active, or when `unavailable` says that it is gone.
     agent: Option<Summary>,
     /// Why the active agent cannot be used, and what to do about it.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -88,7 +88,7 @@ impl Current {
     fn of(caller: &Caller) -> Self {
         let name = |agent: &Agent| agent.name().to_owned();
         Self {
-            agent: caller.agent().map(Summary::of),
+            agent: caller.known_agent().map(Summary::of),
             unavailable: caller.obstacle(),
             locked_to: caller.pinned_agent().map(name),
             fixed: caller.is_fixed(),
@@ -137,7 +137,7 @@ async fn current(caller: Caller, _: NoArguments) -> Reply<Current> {
 
 async fn list(caller: Caller, _: NoArguments) -> Reply<Agents> {
     Ok(Agents {
-        active: caller.agent().map(|agent| agent.name().to_owned()),
+        active: caller.known_agent().map(|agent| agent.name().to_owned()),
         agents: caller.selectable().map(Summary::of).collect(),
         sub_agents: caller.sub_agents().map(Summary::of).collect(),
     })

@@ -3,7 +3,7 @@
 use std::{panic::AssertUnwindSafe, time::Instant};
 
 use futures_util::FutureExt;
-use plure_domain::audit::Action;
+use plure_domain::{audit::Action, tools::SELECT_TENANT};
 use plure_service::{
     Error,
     calls::{Caller, Ending, Record},
@@ -30,7 +30,11 @@ pub enum Answer {
 impl Toolbox {
     /// Run it to its end even if the client leaves, or what it did may go unrecorded.
     pub async fn call(&self, caller: &Caller, name: &str, arguments: Map<String, Value>) -> Answer {
-        let (tool, for_log) = (self.tool(caller, name), Value::Object(arguments.clone()));
+        let tool = self.tool(caller, name);
+        // What is meant for another tenant must not be left in this one's log.
+        let is_for_elsewhere = name == SELECT_TENANT
+            || tool.is_some_and(|tool| tool.effect.is_write() && check_tenant(caller, &arguments).is_err());
+        let for_log = Value::Object(if is_for_elsewhere { Map::new() } else { arguments.clone() });
         let work = tool.map(|tool| execute(tool, caller, arguments));
         let work = work.ok_or("There is no such tool on this endpoint. List the tools again.");
         self.run(caller, Action::ToolCalled, name, for_log, work).await
@@ -60,13 +64,23 @@ impl Toolbox {
         }
         let started = Instant::now();
         let (answer, mut ending) = match (self.rate.admit(caller), work) {
-            (Err(limit), _) => conclude(Err(limit.into())),
+            (Err(limit), _) => {
+                // Or a flood would still fill the log with its arguments.
+                arguments = Map::new().into();
+                conclude(Err(limit.into()))
+            }
             (Ok(()), Err(unknown)) => (Answer::Unknown(unknown.to_owned()), Ending::Refused(unknown.to_owned())),
             (Ok(()), Ok(work)) => {
                 let panicked = |_| Err(Error::Internal(format!("{name} panicked")).into());
                 conclude(AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(panicked))
             }
         };
+        // A tenant's administrators are not told which other tenants a person works in.
+        match &mut ending {
+            Ending::Done(Value::Object(result)) if name == SELECT_TENANT => result.clear(),
+            Ending::Done(Value::Object(result)) if caller.tenant().is_some() => _ = result.remove("tenants"),
+            _ => {}
+        }
         // By name alone: a secret is no less one for having been sent to the wrong endpoint.
         if let Some(Tool { mask, .. }) = self.tools.iter().find(|tool| tool.name == name) {
             mask(&mut arguments);
@@ -90,16 +104,20 @@ async fn execute(tool: &Tool, caller: &Caller, mut arguments: Map<String, Value>
         return Err(Refusal::new(reason));
     }
     if tool.effect.is_write() {
-        check_tenant(caller, &mut arguments)?;
+        check_tenant(caller, &arguments)?;
+        // On `/super` it is the tool's own argument.
+        if caller.tenant().is_some() {
+            arguments.remove(TENANT_ARGUMENT);
+        }
     }
     let running = (tool.handler)(caller, &arguments.into())?;
     running.await
 }
 
 /// Two conversations may share a grant, and one may have switched its tenant under the other.
-fn check_tenant(caller: &Caller, arguments: &mut Map<String, Value>) -> Reply<()> {
+fn check_tenant(caller: &Caller, arguments: &Map<String, Value>) -> Reply<()> {
     let Some(slug) = caller.tenant().map(|tenant| &tenant.slug) else { return Ok(()) };
-    let problem = match arguments.remove(TENANT_ARGUMENT) {
+    let problem = match arguments.get(TENANT_ARGUMENT) {
         None if caller.tenants().len() == 1 => return Ok(()),
         Some(named) if named == slug.as_str() => return Ok(()),
         None => "this client works in several tenants, so each write must name its own.",

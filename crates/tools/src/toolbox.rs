@@ -37,6 +37,10 @@ impl Toolbox {
         toolbox
     }
 
+    pub fn limits(&self) -> &RateLimit {
+        &self.rate
+    }
+
     pub(crate) fn add(&mut self, tool: Tool) {
         self.tools.push(tool);
     }

@@ -1,6 +1,6 @@
 //! What a request must pass before the protocol sees it: its origin, its token, its session and its size.
 
-use std::{net::IpAddr, sync::OnceLock};
+use std::{net::IpAddr, sync::OnceLock, time::Duration};
 
 use axum::{
     Json,
@@ -8,7 +8,7 @@ use axum::{
     http::{HeaderMap, HeaderName, StatusCode, header, request::Parts, uri::Authority},
     response::{AppendHeaders, IntoResponse, Response},
 };
-use plure_domain::{Keyed, grant::Resource};
+use plure_domain::{Keyed, grant::Resource, json::Shape};
 use plure_service::calls::{self, AgentHeader, Presented, Rejection};
 use rmcp::model::{ErrorData, ProtocolVersion};
 use serde_json::json;
@@ -20,7 +20,7 @@ const PROTOCOL_VERSION: HeaderName = HeaderName::from_static("mcp-protocol-versi
 const AGENT: HeaderName = HeaderName::from_static("x-plure-agent");
 
 const BODY_LIMIT: usize = 4 * 1024 * 1024;
-const DEPTH_LIMIT: usize = 64;
+const BODY_TIMEOUT: Duration = Duration::from_secs(35);
 
 /// An HTTP status, with a JSON-RPC error that says why.
 pub struct Rejected {
@@ -48,7 +48,11 @@ impl Rejected {
 
 impl From<plure_service::Error> for Rejected {
     fn from(error: plure_service::Error) -> Self {
-        Self { status: StatusCode::SERVICE_UNAVAILABLE, error: shapes::internal(error), challenge: None }
+        let status = match error {
+            plure_service::Error::TooMany(_) => StatusCode::TOO_MANY_REQUESTS,
+            _ => StatusCode::SERVICE_UNAVAILABLE,
+        };
+        Self { status, error: shapes::limit_or_internal(error), challenge: None }
     }
 }
 
@@ -119,34 +123,15 @@ fn check_host_and_origin(shared: &Shared, request: &Parts) -> Result<(), Rejecte
 }
 
 pub async fn body(body: Body) -> Result<Body, Rejected> {
+    let too_slow = |_| Rejected::new(StatusCode::REQUEST_TIMEOUT, "The request's body did not arrive in time.");
     let too_large = |_| Rejected::new(StatusCode::PAYLOAD_TOO_LARGE, "A request's body is limited to 4 MiB.");
-    let bytes = axum::body::to_bytes(body, BODY_LIMIT).await.map_err(too_large)?;
-    if depth(&bytes) > DEPTH_LIMIT {
-        let reason = format!("A request's body may be nested {DEPTH_LIMIT} deep.");
-        return Err(Rejected::new(StatusCode::BAD_REQUEST, reason));
-    }
+    let reading = tokio::time::timeout(BODY_TIMEOUT, axum::body::to_bytes(body, BODY_LIMIT));
+    let bytes = reading.await.map_err(too_slow)?.map_err(too_large)?;
+    let shape: Shape = serde_json::from_slice(&bytes).map_err(|error| Rejected {
+        status: StatusCode::BAD_REQUEST,
+        error: ErrorData::parse_error(format!("The body is not JSON: {error}."), None),
+        challenge: None,
+    })?;
+    shape.check().map_err(|why| Rejected::new(StatusCode::BAD_REQUEST, why.to_string()))?;
     Ok(bytes.into())
-}
-
-/// How deep arrays and objects nest. Whether the JSON is valid is for the parser to say.
-fn depth(json: &[u8]) -> usize {
-    let (mut bytes, mut in_string, mut open, mut deepest) = (json.iter(), false, 0_usize, 0);
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'"' => in_string = !in_string,
-            b'\\' => _ = bytes.next(),
-            b'[' | b'{' if !in_string => (open, deepest) = (open + 1, deepest.max(open + 1)),
-            b']' | b'}' if !in_string => open = open.saturating_sub(1),
-            _ => {}
-        }
-    }
-    deepest
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn brackets_in_strings_do_not_nest() {
-        assert_eq!(super::depth(br#"{"a": ["[[\"[[", "\\", {}], "b": []}"#), 3);
-    }
 }

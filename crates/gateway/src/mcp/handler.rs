@@ -69,6 +69,7 @@ impl ServerHandler for Handler {
 
     async fn initialize(&self, request: InitializeRequestParams, context: Context) -> Result<InitializeResult> {
         let exchange = exchange(&context)?;
+        exchange.endpoints.toolbox.limits().admit(&exchange.caller).map_err(shapes::limit_or_internal)?;
         let info = Self::introduce(self.negotiate_initialize(&request)?, &exchange).await?;
         _ = exchange.opened.set(sessions::open(&exchange.caller).await.map_err(internal)?);
         Ok(info)
@@ -148,7 +149,8 @@ impl ServerHandler for Handler {
     }
 
     async fn listen(&self, subscription: SubscriptionContext) -> Result<()> {
-        let mut watch = Watch::start(&exchange(subscription.request_context())?).await.map_err(internal)?;
+        let mut watch =
+            Watch::start(&exchange(subscription.request_context())?).await.map_err(shapes::limit_or_internal)?;
         let relay = async {
             while let Some(notices) = watch.next().await {
                 for notice in notices {

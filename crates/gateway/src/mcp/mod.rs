@@ -72,13 +72,14 @@ pub fn router(endpoints: Endpoints) -> Router {
 
 async fn serve(shared: Arc<Shared>, resource: Resource, request: Request) -> Result<Response, Rejected> {
     let (mut parts, body) = request.into_parts();
+    // The body first: a client that held it back could otherwise call later with the access that it has now.
+    let body = if parts.method == Method::POST { admit::body(body).await } else { Ok(body) };
     let exchange = Arc::new(admit::caller(&shared, resource, &parts).await?);
     let has_session = exchange.caller.has_session();
     let mut response = match parts.method {
         Method::POST => {
-            let body = admit::body(body).await?;
             parts.extensions.insert(exchange.clone());
-            shared.protocol.handle(Request::from_parts(parts, body)).await.into_response()
+            shared.protocol.handle(Request::from_parts(parts, body?)).await.into_response()
         }
         Method::GET if has_session => watch::session_stream(&exchange).await?,
         Method::DELETE if has_session => {

@@ -39,3 +39,10 @@ pub fn internal(error: impl std::fmt::Display) -> ErrorData {
     tracing::error!(reference, %error, "an MCP request failed");
     ErrorData::internal_error(format!("Something went wrong on the server (reference {reference})."), None)
 }
+
+pub fn limit_or_internal(error: plure_service::Error) -> ErrorData {
+    match error {
+        plure_service::Error::TooMany(limit) => ErrorData::invalid_request(limit.to_string(), None),
+        other => internal(other),
+    }
+}

@@ -57,12 +57,15 @@ impl Lists {
 pub struct Watch {
     exchange: Arc<Exchange>,
     seen: Lists,
+    _place: tokio::sync::OwnedSemaphorePermit,
 }
 
 impl Watch {
     pub async fn start(exchange: &Arc<Exchange>) -> Result<Self> {
+        let toolbox = &exchange.endpoints.toolbox;
+        let _place = toolbox.limits().admit_stream(&exchange.caller)?;
         let caller = exchange.listed_for(exchange.caller.clone()).await?;
-        Ok(Self { exchange: exchange.clone(), seen: Lists::of(&exchange.endpoints.toolbox, &caller) })
+        Ok(Self { exchange: exchange.clone(), seen: Lists::of(toolbox, &caller), _place })
     }
 
     /// Waits for a change. `None` when the stream must end.

@@ -75,3 +75,38 @@ async fn an_agent_header_that_is_sent_twice_is_refused() {
     client.headers.append("x-plure-agent", "Desk".parse().unwrap());
     assert_eq!(client.status().await, StatusCode::BAD_REQUEST);
 }
+
+#[tokio::test]
+async fn a_body_that_is_held_back_gets_the_access_of_the_moment_when_it_arrives() {
+    let site = Site::new().await;
+    let client = site.client_with(site.desk, true).await.session().await;
+    let (release, released) = tokio::sync::oneshot::channel::<String>();
+    let call = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "plure_recall"}});
+    let held = client.send(Method::POST, axum::body::Body::from_stream(futures_util::stream::once(released)));
+    let (reply, ()) = tokio::join!(held, async {
+        site.set_disabled(site.desk, true).await;
+        release.send(call.to_string()).unwrap();
+    });
+    let answer = reply.answer().await.to_string();
+    assert!(answer.contains("has disabled"), "{answer}");
+}
+
+#[tokio::test]
+async fn json_cannot_be_nested_inside_strings() {
+    let site = Site::new().await;
+    let arguments = json!({"a": {"$serde_json::private::RawValue": "[]"}});
+    let reply = site.client().await.post("tools/call", json!({"name": "select_agent", "arguments": arguments})).await;
+    assert_eq!(reply.status, StatusCode::BAD_REQUEST);
+}
+
+#[tokio::test]
+async fn one_person_holds_at_most_a_hundred_streams() {
+    let site = Site::new().await;
+    let (client, mut open) = (site.client().await.session().await, Vec::new());
+    for _ in 0..100 {
+        open.push(client.send(Method::GET, "").await);
+    }
+    assert_eq!(client.send(Method::GET, "").await.status, StatusCode::TOO_MANY_REQUESTS);
+    open.pop();
+    assert_eq!(client.send(Method::GET, "").await.status, StatusCode::OK);
+}

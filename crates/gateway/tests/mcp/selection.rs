@@ -1,7 +1,9 @@
 //! Choosing an agent and a tenant: by consent, by header, and by a call.
 
-use plure_domain::{audit::Action, invitation::NewInvitation, tools::HAND_OFF};
+use plure_domain::{audit::Action, invitation::NewInvitation, layer::Audience, tools::HAND_OFF};
 use plure_service::{
+    audit::{Cursor, Log, Row},
+    drafts::Then,
     grants::{Choices, NewToken},
     invitations, sample,
 };
@@ -148,5 +150,26 @@ async fn a_grant_switches_only_among_its_tenants_and_each_write_names_one() {
     entry["tenant"] = "contoso".into();
     assert_refused(client.call("plure_remember", entry.clone()).await, "not the active tenant");
     entry["tenant"] = "fabrikam".into();
+    let there = Log::of_tenant(&outsider.cx().await).unwrap();
+    let rows = there.page(&Default::default(), Cursor::Latest, 2).await.unwrap().rows;
+    let misdirected = json!(rows.iter().map(Row::details).collect::<Vec<_>>()).to_string();
+    assert!(misdirected.contains("active tenant") && !misdirected.contains("Monday"), "{misdirected}");
     client.call("plure_remember", entry).await.unwrap();
+    for row in site.logged(Action::ToolCalled).await {
+        assert!(!row.details().to_string().contains("fabrikam"), "{}", row.details());
+    }
+}
+
+#[tokio::test]
+async fn a_member_learns_nothing_of_a_draft_or_of_an_agent_whose_audience_they_have_left() {
+    let site = Site::new().await;
+    site.world.admin.save(None, Then::Keep, |agent| agent.name = "Layoffs".into()).await.unwrap();
+    let client = site.client_with(site.quotes, false).await.session().await;
+    assert_refused(client.select("Layoffs").await, "There is no AI agent with that name.");
+    assert_eq!(client.with("x-plure-agent", "Layoffs").current().await["agent"], json!(null));
+
+    let only_the_administrator = Audience::People([site.world.admin.id()].into());
+    site.publish(site.desk, |agent| agent.limits.audience = only_the_administrator).await;
+    let told = client.current().await.to_string();
+    assert!(told.contains("cannot use") && !told.contains("Desk") && !told.contains("Quotes"), "{told}");
 }

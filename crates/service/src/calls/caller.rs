@@ -118,6 +118,11 @@ impl Caller {
         self.0.policy.agent(self.0.selection.agent?)
     }
 
+    /// The active agent, unless the person has since been taken out of its audience.
+    pub fn known_agent(&self) -> Option<&Agent> {
+        self.agent().filter(|agent| self.0.policy.is_known_to(agent.id, self.person()))
+    }
+
     pub fn pin(&self) -> Option<AgentId> {
         self.0.grant.pin()
     }

@@ -127,7 +127,8 @@ impl Caller {
             }
             (Cause::Disabled, _) => format!("An administrator has disabled {who}."),
             (Cause::Unpublished, _) => format!("Nobody has published {who} yet."),
-            _ => format!("The user cannot use {who}."),
+            // Without a name: to someone outside its audience, the level at fault does not exist.
+            _ => "The user cannot use this AI agent.".to_owned(),
         }
     }
 

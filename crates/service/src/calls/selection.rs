@@ -71,8 +71,7 @@ impl Caller {
         let mut namesakes = self.tenants().filter(|tenant| name_key(&tenant.name) == key);
         let by_name = namesakes.next().filter(|_| namesakes.next().is_none());
         let Some(tenant) = self.tenants().find(|tenant| tenant.slug == key).or(by_name) else {
-            let slugs: Vec<_> = self.tenants().map(|tenant| format!("`{}`", tenant.slug)).collect();
-            return Err(refusal(format!("This client may work only in: {}. Name one of those.", slugs.join(", "))));
+            return Err(refusal("This client may work only in the tenants that `plure_current_agent` lists."));
         };
         self.switch_to(Selection::of(tenant.id, None)).await
     }

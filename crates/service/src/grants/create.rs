@@ -127,6 +127,9 @@ pub(crate) async fn open(service: &Service, db: &DatabaseTransaction, wanted: Wa
             msg!("A client that is locked to an agent stays in its tenant. Untick the lock or these tenants.");
         return Err(Error::invalid("other_tenants", message));
     }
+    // All of the tenants before the first audit chain, which is the order in which everything else locks them.
+    let rows = store::tenant::Entity::find().filter(store::tenant::Column::Id.is_in(tenants.clone()));
+    rows.order_by_asc(store::tenant::Column::Id).lock(sea_orm::sea_query::LockType::NoKeyUpdate).all(db).await?;
     insert(db, grant.clone()).await?;
     for tenant_id in tenants {
         match resource {

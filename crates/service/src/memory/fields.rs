@@ -127,9 +127,12 @@ fn of_table(bytes: &[u8]) -> Result<File, Message> {
 }
 
 fn of_json(bytes: &[u8]) -> Result<File, Message> {
-    let json: Value = serde_json::from_str(&files::text(bytes)).map_err(|error| {
+    let text = files::text(bytes);
+    let not_json = |error: serde_json::Error| {
         msg!("Line {line}, column {column}: this is not valid JSON.", line = error.line(), column = error.column())
-    })?;
+    };
+    serde_json::from_str::<plure_domain::json::Shape>(&text).map_err(not_json)?.check()?;
+    let json: Value = serde_json::from_str(&text).map_err(not_json)?;
     let items = json.get("entries").unwrap_or(&json).as_array();
     let items = items.ok_or_else(|| msg!("The JSON must be a list of entries, or have one under “entries”."))?;
     check_count(items.len())?;

@@ -76,7 +76,7 @@ impl Redirect {
         matches!(self.url.scheme(), "http" | "https")
     }
 
-    fn is_loopback(&self) -> bool {
+    pub fn is_loopback(&self) -> bool {
         self.is_web() && self.url.host_str().is_some_and(|host| LOOPBACK_HOSTS.contains(&host))
     }
 

@@ -1,0 +1,107 @@
+//! A look at JSON or YAML from outside, before it is read into a `serde_json::Value`.
+//!
+//! `Value` takes the text under one reserved key for more JSON, and parses it with a fresh allowance of depth. Nested
+//! often enough, that overflows the stack, which ends the process. axum and sqlx turn the feature on for everyone.
+
+use std::fmt;
+
+use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+
+use crate::{Message, msg};
+
+const DEPTH_LIMIT: usize = 64;
+const RESERVED_KEYS: &str = "$serde_json::private";
+
+/// Deserializes from anything, and keeps nothing of it.
+#[derive(Clone, Copy, Default)]
+pub struct Shape {
+    depth: usize,
+    has_reserved_key: bool,
+}
+
+impl Shape {
+    pub fn check(self) -> Result<(), Message> {
+        if self.has_reserved_key {
+            Err(msg!("A key cannot start with {prefix}.", prefix = RESERVED_KEYS))
+        } else if self.depth > DEPTH_LIMIT {
+            Err(msg!("Lists and objects can be nested at most {limit} deep.", limit = DEPTH_LIMIT))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn hold(&mut self, inner: Self) {
+        self.depth = self.depth.max(inner.depth + 1);
+        self.has_reserved_key |= inner.has_reserved_key;
+    }
+}
+
+impl<'de> Deserialize<'de> for Shape {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self::default())
+    }
+}
+
+macro_rules! scalars {
+    ($($method:ident: $kind:ty),*) => {$(
+        fn $method<E: Error>(self, _: $kind) -> Result<Self, E> {
+            Ok(self)
+        }
+    )*};
+}
+
+impl<'de> Visitor<'de> for Shape {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("any value")
+    }
+
+    scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64, visit_str: &str);
+
+    fn visit_unit<E: Error>(self) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_none<E: Error>(self) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
+        self.depth = 1;
+        while let Some(item) = items.next_element()? {
+            self.hold(item);
+        }
+        Ok(self)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut entries: A) -> Result<Self, A::Error> {
+        self.depth = 1;
+        while let Some((key, value)) = entries.next_entry::<String, _>()? {
+            self.has_reserved_key |= key.starts_with(RESERVED_KEYS);
+            self.hold(value);
+        }
+        Ok(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    fn check(json: &str) -> Result<(), String> {
+        serde_json::from_str::<super::Shape>(json).unwrap().check().map_err(|why| why.to_string())
+    }
+
+    #[test]
+    fn the_reserved_key_is_refused_however_it_is_spelt() {
+        let refused = Err("A key cannot start with $serde_json::private.".to_owned());
+        assert_eq!(check(r#"[{"a": {"\u0024serde_json::private::RawValue": "1"}}]"#), refused);
+        assert_eq!(check(r#"{"a": ["$serde_json::private::RawValue", null, true, -1, 0.5]}"#), Ok(()));
+    }
+
+    #[test]
+    fn a_skill_file_is_checked_too() {
+        let file = "---\nname: a\ndescription: b\nc: {\"$serde_json::private::RawValue\": \"1\"}\n---\nText";
+        let refusal = crate::skill_file::parse(file, Default::default()).unwrap_err();
+        assert_eq!(refusal.to_string(), "A key cannot start with $serde_json::private.");
+    }
+}
