@@ -54,6 +54,7 @@ pub(crate) async fn until_stopped(
     let router = http::router(&service, &public_url, &settings.trusted_proxies)?;
     let mailer = settings.smtp_url.as_ref().map(|url| Mailer::new(url, &settings.mail_from())).transpose()?;
     let outside = Outside { mailer: mailer.clone().map(Arc::new), public_url: public_url.clone() };
+    service.limit_emails_per_day(settings.emails_per_day);
     let toolbox = Toolbox::new(&outside, RateLimit::per_minute(settings.calls_per_minute));
     let (stop, stopping) = tokio::sync::watch::channel(false);
     let allowed_origins = settings.allowed_origins.clone();

@@ -43,6 +43,9 @@ pub struct Settings {
     /// How many tool calls one person may make in a minute; 0 lifts the limit
     #[arg(long, env = "PLURE_CALLS_PER_MINUTE", default_value_t = 1_200, global = true)]
     pub calls_per_minute: u32,
+    /// How many emails one tenant's agents may send in any 24 hours
+    #[arg(long, env = "PLURE_EMAILS_PER_DAY", default_value_t = plure_service::email::DAILY_LIMIT, global = true)]
+    pub emails_per_day: u64,
 }
 
 fn origin(typed: &str) -> Result<String> {

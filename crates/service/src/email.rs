@@ -2,6 +2,7 @@
 
 use std::sync::atomic::Ordering;
 
+pub use plure_domain::email::DAILY_LIMIT;
 use plure_domain::{
     audit::{Action, ObjectKind},
     email::Email,

@@ -2,7 +2,7 @@
 
 use axum::Router;
 use plure_domain::{
-    AgentId,
+    AgentId, RoleId,
     agent::Definition,
     area::{Endpoint, Level},
     audit::Action,
@@ -33,6 +33,7 @@ pub struct Site {
     pub world: World,
     /// A member with one role, for `/bc`.
     pub user: Caller,
+    pub clerk: RoleId,
     /// `Desk` has the child `Quotes`, which has the child `Pricing`.
     pub desk: AgentId,
     pub quotes: AgentId,
@@ -40,8 +41,8 @@ pub struct Site {
     pub stop: watch::Sender<bool>,
 }
 
-fn router(service: Service, stop: &watch::Sender<bool>, calls_per_minute: u32) -> Router {
-    let toolbox = Toolbox::new(&Outside::default(), RateLimit::per_minute(calls_per_minute));
+fn router(service: Service, stop: &watch::Sender<bool>, outside: &Outside, calls_per_minute: u32) -> Router {
+    let toolbox = Toolbox::new(outside, RateLimit::per_minute(calls_per_minute));
     let allowed_origins = vec![ALLOWED_ORIGIN.to_owned()];
     mcp::router(Endpoints { service, toolbox, public_url: URL.to_owned(), allowed_origins, stopping: stop.subscribe() })
 }
@@ -57,12 +58,17 @@ impl Site {
         let quotes = admin.add_agent("Quotes", Some(desk), instructed("Quote in euros.")).await;
         admin.add_agent("Pricing", Some(quotes), instructed("Round to cents.")).await;
         let stop = watch::Sender::new(false);
-        Self { router: router(world.installation.service.clone(), &stop, 0), world, user, desk, quotes, stop }
+        let router = router(world.installation.service.clone(), &stop, &Outside::default(), 0);
+        Self { router, world, user, clerk, desk, quotes, stop }
+    }
+
+    pub fn reaching(&self, outside: &Outside) -> Router {
+        router(self.world.installation.service.clone(), &self.stop, outside, 0)
     }
 
     /// Another process on the same database, as after a restart.
     pub async fn replica(&self, calls_per_minute: u32) -> Router {
-        router(self.world.installation.replica().await, &self.stop, calls_per_minute)
+        router(self.world.installation.replica().await, &self.stop, &Outside::default(), calls_per_minute)
     }
 
     pub async fn client_of(&self, person: &Caller, token: NewToken) -> Client {

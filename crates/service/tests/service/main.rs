@@ -1,6 +1,7 @@
 //! The service's tests, as one binary. They run on SQLite, or on the PostgreSQL in `PLURE_TEST_POSTGRES_URL`.
 
 mod checks;
+mod client;
 mod oauth_client;
 mod support;
 
@@ -8,6 +9,7 @@ mod accounts;
 mod agent_editing;
 mod agent_tree;
 mod audit;
+mod email;
 mod grants;
 mod home;
 mod invitations;
@@ -15,6 +17,7 @@ mod isolation;
 mod jobs;
 mod memory;
 mod memory_files;
+mod memory_models;
 mod oauth_consent;
 mod oauth_tokens;
 mod people;
@@ -23,6 +26,7 @@ mod platform_clones;
 mod platform_system_agents;
 mod platform_tenants;
 mod profile;
+mod proposals;
 mod review;
 mod roles;
 mod rollback_and_copy;

@@ -45,7 +45,6 @@ impl Installation {
     }
 
     /// Another process on the same database.
-    #[allow(dead_code, reason = "for the gateway's tests, which share this file")]
     pub async fn replica(&self) -> Service {
         let location = match self.url.strip_prefix("sqlite://") {
             Some(path) => Location::Sqlite(path.into()),
