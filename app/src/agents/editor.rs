@@ -120,6 +120,8 @@ impl<'a> Editor<'a> {
             html! { <a href=format!("#{}", tab.id) data-first={tab.id == first}>{tab.label.as_str()}{fault}</a> }
         }));
         let versions = self.stored.map(|agent| link(t!("Versions"), here().versions(Subject::Agent(agent.id))));
+        let activity = self.stored.filter(|_| cx.is(Standing::Administrator));
+        let activity = activity.map(|agent| link(t!("Activity"), here().activity(agent.id)));
         let panels = each(tabs.into_iter().map(|Tab { id, label, panel, .. }| {
             let refresh = (!form.is_read_only() && id != "sub-agents").then(|| {
                 html! { <div class="without-scripts">{button(t!("Update the preview")).refreshing(id).small()}</div> }
@@ -135,7 +137,7 @@ impl<'a> Editor<'a> {
             {form.hidden("tab", first)}
             <div class="editor">
                 <div class="tabbed">
-                    <nav class="tabs" aria-label=t!("Parts of the agent")>{links}{versions}</nav>
+                    <nav class="tabs" aria-label=t!("Parts of the agent")>{links}{versions}{activity}</nav>
                     <div>{panels}</div>
                     {buttons}
                 </div>

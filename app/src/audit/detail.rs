@@ -2,7 +2,7 @@
 
 use plure_domain::{
     DraftId,
-    audit::ObjectKind,
+    audit::{Action, ObjectKind},
     text_diff::{self, Edit},
 };
 use plure_service::audit::Row;
@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::{
     Chain, Links, Reader,
+    call::Call,
     fields::{Field, Names},
     sentence,
     sentence::outcome_badge,
@@ -26,12 +27,19 @@ pub(super) async fn show<R: Reader>(reader: R, visit: Visit) -> Result<Reply> {
     let names = Names::load(&chain.log, &row, links.policy.clone(), [&before, &after]).await?;
     visit.page(|| {
         let noted = names.fields(&details).into_iter().map(|Field { label, text }| (label, text_of(&text)));
+        let (more, story) = match Call::of(&row, &links) {
+            Some(call) => (call.facts(), call.body()),
+            None => (
+                facts(&chain, &row, &links, &draft).into_iter().chain(noted).collect(),
+                change(names.fields(&before), names.fields(&after)),
+            ),
+        };
         let body = html! {
             <div class="card">
                 <p class="text-base">{sentence(&row, &links)}</p>
-                {properties(facts(&chain, &row, &links, &draft).into_iter().chain(noted))}
+                {properties(circumstances(&row).into_iter().chain(more))}
             </div>
-            {change(names.fields(&before), names.fields(&after))}
+            {story}
             <div class="actions">{each(related(&chain, &row))}</div>
             <p class="hint">{t!("Hash")}" "<code class="break-all">{row.hash.as_str()}</code></p>
         };
@@ -39,10 +47,15 @@ pub(super) async fn show<R: Reader>(reader: R, visit: Visit) -> Result<Reply> {
     })
 }
 
-fn facts(chain: &Chain, row: &Row, links: &Links, draft: &Value) -> Vec<(String, Html)> {
+fn circumstances(row: &Row) -> Vec<(String, Html)> {
     let mut facts = vec![(t!("When"), exact_time(row.at).html())];
     facts.extend(row.outcome.map(|outcome| (t!("Outcome"), outcome_badge(outcome))));
     facts.extend(row.client.as_ref().map(|client| (t!("Client"), client.as_str().html())));
+    facts
+}
+
+fn facts(chain: &Chain, row: &Row, links: &Links, draft: &Value) -> Vec<(String, Html)> {
+    let mut facts = Vec::new();
     let agent = links.policy.as_ref().zip(row.agent).and_then(|(policy, id)| policy.agent(id));
     let agent = agent.filter(|_| row.object_kind != Some(ObjectKind::Agent));
     facts.extend(agent.map(|agent| (t!("Agent"), link(agent.name(), here().agent(agent.id)))));
@@ -58,13 +71,17 @@ fn related(chain: &Chain, row: &Row) -> impl Iterator<Item = Button> {
     let ways = [
         row.actor.map(|id| (t!("More by this person"), "person", id.to_string())),
         row.agent.map(|id| (t!("More about this agent"), "agent", id.to_string())),
-        row.action.map(|action| (t!("More of this action"), "action", action.key().to_owned())),
+        row.client.clone().map(|client| (t!("More from this client"), "client", client)),
+        row.action.map(|action| match action {
+            Action::ToolCalled => (t!("More calls to this tool"), "tool", row.object_name.clone()),
+            _ => (t!("More of this action"), "action", action.key().to_owned()),
+        }),
     ];
     let way = |(label, name, value)| link_button(label, paths::with_query(&chain.path, [(name, value)]));
     ways.into_iter().flatten().map(way).map(|button| button.small().icon(lu::LuListFilter))
 }
 
-fn text_of(text: &str) -> Html {
+pub(super) fn text_of(text: &str) -> Html {
     match text {
         "" => html! { <span class="text-muted">{t!("Empty")}</span> },
         _ => html! { <span class="logged-text">{revealed(text)}</span> },
@@ -107,11 +124,11 @@ fn change(before: Vec<Field>, after: Vec<Field>) -> Html {
     headed(t!("What changed"), html! { {changes}{unchanged} })
 }
 
-fn headed(title: String, body: Html) -> Html {
+pub(super) fn headed(title: String, body: Html) -> Html {
     html! { <h2 class="mt-2">{title}</h2>{body} }
 }
 
-fn one_side<'a>(label: String, fields: impl Iterator<Item = &'a Field>) -> Html {
+pub(super) fn one_side<'a>(label: String, fields: impl Iterator<Item = &'a Field>) -> Html {
     let rows = fields.map(|field| [field.label.as_str().html(), text_of(&field.text)]);
     html! { <div class="logged">{table(label, [t!("Field"), t!("Value")].map(Column::new), rows)}</div> }
 }

@@ -39,6 +39,7 @@ const LABELS: &[(&str, Message)] = &[
     ("email", msg!("Email address")), ("invited_by", msg!("Invited by")), ("administrator", msg!("Administrator")),
     ("file", msg!("File")), ("invited", msg!("People invited")), ("changed", msg!("People changed")),
     ("people", msg!("People")), ("agents", msg!("Agents")), ("original", msg!("Original")),
+    ("to", msg!("Recipients")), ("cc", msg!("Copy to")), ("bcc", msg!("Blind copy to")),
     ("rows", msg!("Rows removed")), ("through", msg!("Last row removed")), ("sample", msg!("Sample data")),
 ];
 
@@ -173,7 +174,7 @@ fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 
-fn plain(value: &Value) -> String {
+pub fn plain(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
         Value::Bool(true) => t!("Yes"),

@@ -20,12 +20,15 @@ use super::{
 };
 use crate::prelude::*;
 
-pub const NAMES: [&str; 7] = ["from", "to", "person", "agent", "action", "client", "outcome"];
+pub const NAMES: [&str; 8] = ["from", "to", "person", "agent", "action", "client", "tool", "outcome"];
 /// The platform has no list of people, so its picker offers those who acted in this many of the latest rows.
 const ROWS_FOR_ACTORS: usize = 200;
 
 /// Each takes in the actions of one [`Action::group`].
-static TOPICS: [(&str, Message); 12] = [
+static TOPICS: [(&str, Message); 15] = [
+    ("call", msg!("Calls")),
+    ("email", msg!("Email")),
+    ("client", msg!("AI clients")),
     ("agent", msg!("Agents")),
     ("draft", msg!("Drafts and reviews")),
     ("skill", msg!("Skills")),
@@ -40,11 +43,13 @@ static TOPICS: [(&str, Message); 12] = [
     ("platform", msg!("Platform")),
 ];
 
+pub fn start_of(visit: &Visit, day: Date) -> Option<Millis> {
+    Some(day.to_zoned_datetime(visit.zone.clone().unwrap_or(TimeZone::UTC)).ok()?.timestamp().as_millisecond())
+}
+
 /// Days are the viewer's, and both ends are included.
 pub fn read(visit: &Visit) -> Filter {
-    let (query, zone) = (&visit.query, visit.zone.clone().unwrap_or(TimeZone::UTC));
-    let start_of =
-        |day: Date| -> Option<Millis> { Some(day.to_zoned_datetime(zone.clone()).ok()?.timestamp().as_millisecond()) };
+    let (query, start_of) = (&visit.query, |day| start_of(visit, day));
     let is_meant = |action: &Action| [action.key(), action.group()].contains(&query.get("action"));
     Filter {
         from: query.parsed("from").and_then(start_of),
@@ -52,6 +57,7 @@ pub fn read(visit: &Visit) -> Filter {
         person: query.parsed("person"),
         agent: query.parsed("agent"),
         client: Some(query.text("client")).filter(|client| !client.is_empty()),
+        tool: Some(query.text("tool")).filter(|tool| !tool.is_empty()),
         actions: Action::ALL.iter().copied().filter(is_meant).collect(),
         outcome: query.keyed("outcome"),
     }
@@ -61,6 +67,7 @@ pub fn read(visit: &Visit) -> Filter {
 pub struct Offers {
     people: Vec<Choice>,
     clients: Vec<String>,
+    tools: Vec<String>,
     /// The latest rows of the chosen person and agent. They name those who have since gone.
     by_person: Option<Row>,
     of_agent: Option<Row>,
@@ -71,6 +78,7 @@ impl Offers {
         Ok(Self {
             people: people_to_offer(chain, visit).await?,
             clients: chain.log.clients().await?,
+            tools: chain.log.tools().await?,
             by_person: latest(chain, Filter { person: filter.person, ..Filter::default() }).await?,
             of_agent: latest(chain, Filter { agent: filter.agent, ..Filter::default() }).await?,
         })
@@ -96,6 +104,7 @@ impl Offers {
             {policy.map(|policy| agents(&form, filter, policy, self.of_agent))}
             {actions(&form)}
             {each(clients)}
+            {tools(&form, filter, &self.tools)}
             {form.select("outcome", t!("Outcome"), "", any_or(t!("Any outcome"), options_of::<Outcome>()))}
             {form.input("date", "from", t!("First day"), "")}
             {form.input("date", "to", t!("Last day"), "")}
@@ -138,6 +147,15 @@ fn agents(form: &Form, filter: &Filter, policy: &Policy, latest: Option<Row>) ->
     let matches = policy.agents().filter(|agent| search.matches(&[agent.name()]));
     Picker { name: "agent", label: t!("Agent"), any: t!("Any agent"), prompt: t!("Find an agent"), chosen }
         .among(form, matches.map(|agent| Choice::new(agent.id, agent.name())))
+}
+
+fn tools(form: &Form, filter: &Filter, called: &[String]) -> Option<Html> {
+    let (search, choice) = (picker::search(&visit(), "tool"), |name: &String| Choice::new(name, name));
+    let chosen = filter.tool.as_ref().map(choice);
+    (chosen.is_some() || !called.is_empty()).then(|| {
+        Picker { name: "tool", label: t!("Tool"), any: t!("Any tool"), prompt: t!("Find a tool"), chosen }
+            .among(form, called.iter().filter(|name| search.matches(&[name])).map(choice))
+    })
 }
 
 /// Whole topics first, then single actions.

@@ -4,6 +4,7 @@ use plure_service::audit::{self, Cursor, Filter, Row};
 
 use super::{
     Chain, Links, Reader,
+    call::Call,
     filters::{self, Offers},
     sentence, sign,
 };
@@ -58,9 +59,14 @@ fn rows(chain: &Chain, rows: &[Row], links: &Links) -> Html {
     let row = |row: &Row| {
         let client =
             row.client.as_ref().map(|client| html! { " "<small>{t!("via {client}", client = client)}</small> });
+        let call = Call::of(row, links);
+        let agent = call.as_ref().and_then(Call::agent_name);
+        let agent = agent.map(|agent| html! { <small>" · "<bdi>{agent}</bdi></small> });
+        let why = call.as_ref().and_then(Call::explainer);
+        let why = why.map(|path| html! { <small>" · "{link(t!("Explain"), path)}</small> });
         let label = t!("Details of row {number}", number = row.seq);
         [
-            html! { <div class="log-line">{sign(row)}<div>{sentence(row, links)}{client}</div></div> },
+            html! { <div class="log-line">{sign(row)}<div>{sentence(row, links)}{client}{agent}{why}</div></div> },
             exact_time(row.at).html(),
             link_button(label, paths::audit_row(&chain.path, row.seq))
                 .small()

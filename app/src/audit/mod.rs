@@ -1,5 +1,7 @@
 //! `Audit log`: a tenant's chain for its administrators, and the platform's for staff.
 
+mod activity;
+mod call;
 mod detail;
 mod fields;
 mod filters;
@@ -25,6 +27,7 @@ pub fn screens() -> Vec<Screen> {
         Screen::new("/t/{tenant}/audit/{row}", detail::show::<OpContext>),
         Screen::new("/t/{tenant}/audit.jsonl", |cx: OpContext, visit| export(cx, visit, Format::JsonLines)),
         Screen::new("/t/{tenant}/audit.csv", |cx: OpContext, visit| export(cx, visit, Format::Csv)),
+        Screen::new("/t/{tenant}/agents/{agent}/activity", activity::show),
         Screen::new("/platform/audit", list::show::<StaffContext>),
         Screen::new("/platform/audit/{row}", detail::show::<StaffContext>),
         Screen::new("/platform/audit.jsonl", |cx: StaffContext, visit| export(cx, visit, Format::JsonLines)),

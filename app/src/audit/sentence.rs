@@ -9,7 +9,7 @@ use plure_domain::{
 };
 use plure_service::{audit::Row, memory};
 
-use crate::prelude::*;
+use crate::{drafts::revealed, prelude::*};
 
 /// They hold the places of the actor and the object in a translated sentence, which may have them in any order.
 const ACTOR: &str = "\u{1}";
@@ -43,6 +43,7 @@ impl Links {
             ObjectKind::Person => self.to_people.then(|| here().person(UserId(id))),
             ObjectKind::Memory => self.memories.get(&MemoryId(id)).map(|id| here().memory_entry(*id)),
             ObjectKind::Tenant | ObjectKind::Invitation | ObjectKind::Platform => None,
+            ObjectKind::Tool | ObjectKind::Email => None,
         }
     }
 }
@@ -53,6 +54,7 @@ pub fn sentence(row: &Row, links: &Links) -> Html {
     let actor = || html! { <strong><bdi>{row.actor_name.as_str()}</bdi></strong> };
     let object = || match links.object(row) {
         Some(href) => html! { <a href=href><bdi>{row.object_name.as_str()}</bdi></a> },
+        None if row.object_kind == Some(ObjectKind::Tool) => html! { <code>{revealed(&row.object_name)}</code> },
         None => html! { <strong><bdi>{row.object_name.as_str()}</bdi></strong> },
     };
     let piece = |piece: &str| match (piece.strip_suffix(ACTOR), piece.strip_suffix(OBJECT)) {
@@ -88,6 +90,9 @@ pub fn sign(row: &Row) -> Html {
         (_, Some(ObjectKind::Skill)) => lu::LuBookOpen,
         (_, Some(ObjectKind::Role)) => lu::LuShield,
         (_, Some(ObjectKind::Memory)) => lu::LuBrain,
+        (Some("client"), _) => lu::LuPlug,
+        (_, Some(ObjectKind::Tool)) => lu::LuWrench,
+        (_, Some(ObjectKind::Email)) => lu::LuMail,
         (_, Some(ObjectKind::Tenant)) => lu::LuBuilding2,
         (_, Some(ObjectKind::Platform) | None) => lu::LuServer,
     })

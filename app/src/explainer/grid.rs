@@ -88,8 +88,10 @@ fn row(policy: &Policy, explanation: &Explanation, reasons: &Reasons, line: &Lin
     let cell = |(column, given): (usize, &Verdict)| {
         html! { <td class="verdict" data-at-fault={at_fault == Some(column)}>{verdict(*given)}</td> }
     };
+    // A refused call in the audit log links to its tool's row.
+    let anchor = if let Item::Tool(tool) = line.item { Some(tool.name.as_str()) } else { None };
     html! {
-        <tr>
+        <tr id=anchor>
             <th scope="row">{name}</th>
             {each(line.by_level.iter().enumerate().map(cell))}
             <td class="verdict result">{verdict(line.result)}</td>

@@ -1,6 +1,6 @@
 //! Links to memory and to the audit log.
 
-use plure_domain::MemoryId;
+use plure_domain::{AgentId, MemoryId};
 
 use super::Paths;
 
@@ -26,6 +26,10 @@ impl Paths {
     /// `extension` is `json` or `csv`.
     pub fn memory_file(&self, extension: &str) -> String {
         self.under(format_args!("memory.{extension}"))
+    }
+
+    pub fn activity(&self, agent: AgentId) -> String {
+        format!("{}/activity", self.agent(agent))
     }
 
     pub fn audit(&self) -> String {

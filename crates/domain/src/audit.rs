@@ -55,6 +55,8 @@ keyed! {
         Invitation = "invitation" => msg!("Invitation"),
         Memory = "memory" => msg!("Memory"),
         Platform = "platform" => msg!("Platform"),
+        Tool = "tool" => msg!("Tool"),
+        Email = "email" => msg!("Email"),
     }
 }
 

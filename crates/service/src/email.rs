@@ -64,7 +64,7 @@ pub async fn clear(call: &CallContext, mut email: Email) -> Result<Cleared> {
     }
     let id = Uuid::now_v7();
     insert(&tx.db, agent_email::Model { id, tenant_id: tx.tenant.id, at: tx.now }).await?;
-    let event = Event::new(Action::EmailHandedOver, ObjectKind::Tenant, id, &email.subject);
+    let event = Event::new(Action::EmailHandedOver, ObjectKind::Email, id, &email.subject);
     tx.commit_with(event.detail("to", &email.to).detail("cc", &email.cc).detail("bcc", &email.bcc)).await?;
     Ok(Cleared { id, email })
 }

@@ -94,16 +94,20 @@ async fn to_review(cx: &OpContext) -> Result<Paged<Summary>> {
     Ok(Paged { items, paging: Paging::first(DRAFTS_SHOWN), total })
 }
 
-/// Work on drafts, memory and clients is left out for administrators, since it would drown the rest.
+/// Work on drafts, memory and clients is left out for administrators, and calls for everyone: they would drown the rest.
 async fn changes(cx: &OpContext) -> Result<Vec<audit::Row>> {
     let is_news = |action: &Action| {
-        *action == Action::Published || !["draft", "memory", "audit", "client"].contains(&action.group())
+        *action == Action::Published
+            || !["draft", "memory", "audit", "client", "call", "email"].contains(&action.group())
     };
     let mut filter = audit::Filter { outcome: Some(Outcome::Done), ..Default::default() };
     match cx.standing() {
         Standing::Administrator => filter.actions = Action::ALL.iter().copied().filter(is_news).collect(),
         Standing::Reviewer => filter.actions = FOR_REVIEWERS.to_vec(),
-        Standing::Member => filter.person = Some(cx.user()),
+        Standing::Member => {
+            filter.person = Some(cx.user());
+            filter.actions = Action::ALL.iter().copied().filter(|action| action.group() != "call").collect();
+        }
     }
     let page = Log::unchecked(cx).page(&filter, Cursor::Latest, CHANGES_SHOWN).await?;
     Ok(page.rows.into_iter().map(audit::Row::without_details).collect())

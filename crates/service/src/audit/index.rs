@@ -1,14 +1,14 @@
 //! The index behind the log's filters: for each value and each block of a chain, the set of rows that have it.
 //!
 //! A B-tree per column serves one filter, but two common values that seldom meet make it read most of the log,
-//! and five filters have 31 combinations. Intersecting these sets costs the same for any of them.
+//! and six filters have 63 combinations. Intersecting these sets costs the same for any of them.
 
 use std::{
     collections::{BTreeMap, HashMap},
-    ops::RangeInclusive,
+    ops::{Range, RangeInclusive},
 };
 
-use plure_domain::TenantId;
+use plure_domain::{Keyed, TenantId, audit::Action};
 use sea_orm::sea_query::OnConflict;
 
 use crate::store::{
@@ -17,7 +17,7 @@ use crate::store::{
     prelude::*,
 };
 
-const BLOCK_ROWS: i64 = 32_768;
+pub const BLOCK_ROWS: i64 = 32_768;
 const BITMAP_BYTES: usize = BLOCK_ROWS as usize / 8;
 /// Keeps a statement's values, and the sets held at once, few.
 const TERMS_AT_ONCE: usize = 500;
@@ -29,6 +29,7 @@ pub const PERSON: &str = "person";
 pub const AGENT: &str = "agent";
 pub const CLIENT: &str = "client";
 pub const ACTION: &str = "action";
+pub const TOOL: &str = "tool";
 pub const OUTCOME: &str = "outcome";
 
 /// A facet, and one value of it.
@@ -42,11 +43,22 @@ pub enum Direction {
 
 /// A set of rows within one block. Stored as a list of offsets while that is shorter than the bitmap.
 #[derive(Clone, Debug, PartialEq)]
-struct Members(Vec<u64>);
+pub struct Members(Vec<u64>);
 
 impl Members {
     fn empty() -> Self {
         Self(vec![0; BITMAP_BYTES / 8])
+    }
+
+    /// Those of `rows` that lie in `block`.
+    pub fn between(block: i64, rows: Range<i64>) -> Self {
+        let from =
+            |word: i64, row: i64| u64::MAX.unbounded_shl((row - block * BLOCK_ROWS - word * 64).clamp(0, 64) as u32);
+        Self((0..BLOCK_ROWS / 64).map(|word| from(word, rows.start) & !from(word, rows.end)).collect())
+    }
+
+    pub fn count(&self) -> u32 {
+        self.0.iter().map(|word| word.count_ones()).sum()
     }
 
     fn insert(&mut self, offset: u16) {
@@ -68,14 +80,14 @@ impl Members {
     }
 
     fn to_stored(&self) -> Vec<u8> {
-        if self.0.iter().map(|word| word.count_ones() as usize).sum::<usize>() * 2 < BITMAP_BYTES {
+        if self.count() as usize * 2 < BITMAP_BYTES {
             self.offsets().flat_map(u16::to_le_bytes).collect()
         } else {
             self.0.iter().flat_map(|word| word.to_le_bytes()).collect()
         }
     }
 
-    fn intersect(mut self, other: Self) -> Self {
+    pub fn intersect(mut self, other: Self) -> Self {
         self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word &= other);
         self
     }
@@ -93,16 +105,17 @@ fn terms(row: &audit_row::Model) -> impl Iterator<Item = Term> {
         (AGENT, row.agent_id.map(|id| id.to_string())),
         (CLIENT, row.client.clone()),
         (ACTION, Some(row.action.clone())),
+        (TOOL, (row.action == Action::ToolCalled.key()).then(|| row.object_name.clone())),
         (OUTCOME, Some(row.outcome.clone())),
     ];
     values.into_iter().filter_map(|(facet, value)| Some((facet, value?)))
 }
 
 /// The stored sets of some terms in some blocks.
-struct Sets(HashMap<(String, String), HashMap<i64, Vec<u8>>>);
+pub struct Sets(HashMap<(String, String), HashMap<i64, Vec<u8>>>);
 
 impl Sets {
-    async fn load(
+    pub async fn load(
         db: &impl ConnectionTrait,
         tenant: TenantId,
         terms: Vec<&Term>,
@@ -122,7 +135,7 @@ impl Sets {
     }
 
     /// The rows of `block` that have any of `terms`.
-    fn any_of(&self, terms: &[Term], block: i64) -> Members {
+    pub fn any_of(&self, terms: &[Term], block: i64) -> Members {
         let mut members = Members::empty();
         for (facet, value) in terms {
             if let Some(stored) = self.0.get(&(facet.to_string(), value.clone())).and_then(|sets| sets.get(&block)) {
@@ -232,6 +245,21 @@ pub async fn values(db: &impl ConnectionTrait, tenant: TenantId, facet: &str, li
     Ok(values.limit(limit).into_tuple().all(db).await?)
 }
 
+/// Each value that `facet` has in `block`, with its rows.
+pub async fn of_facet(
+    db: &impl ConnectionTrait,
+    tenant: TenantId,
+    facet: &str,
+    block: i64,
+) -> Result<impl Iterator<Item = (String, Members)>> {
+    let query = Entity::find().filter(Column::TenantId.eq(tenant)).filter(Column::Facet.eq(facet));
+    Ok(query.filter(Column::Block.eq(block)).all(db).await?.into_iter().map(|stored| {
+        let mut members = Members::empty();
+        members.add_stored(&stored.members);
+        (stored.value, members)
+    }))
+}
+
 /// Drops the blocks that lie wholly among the rows up to `seq`.
 pub async fn forget(db: &impl ConnectionTrait, tenant: TenantId, seq: i64) -> Result<()> {
     let old = Column::Block.lt((seq + 1) / BLOCK_ROWS);
@@ -242,6 +270,15 @@ pub async fn forget(db: &impl ConnectionTrait, tenant: TenantId, seq: i64) -> Re
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_span_of_rows_is_cut_to_its_block() {
+        let offsets = |rows| Members::between(1, rows).offsets().collect::<Vec<_>>();
+        assert_eq!(offsets(5..BLOCK_ROWS + 2), [0, 1]);
+        assert_eq!(offsets(BLOCK_ROWS + 63..BLOCK_ROWS + 65), [63, 64]);
+        assert_eq!(offsets(2 * BLOCK_ROWS - 1..9 * BLOCK_ROWS), [32_767]);
+        assert_eq!(offsets(0..BLOCK_ROWS), [0; 0]);
+    }
 
     #[test]
     fn a_set_reads_back_the_same_on_both_sides_of_the_change_of_form() {

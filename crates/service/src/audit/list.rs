@@ -23,6 +23,7 @@ use crate::{
 };
 
 const CLIENTS_LISTED: u64 = 100;
+const TOOLS_LISTED: u64 = 5_000;
 
 /// Proof that the caller may read one chain.
 #[derive(Clone)]
@@ -39,6 +40,7 @@ pub struct Filter {
     pub person: Option<UserId>,
     pub agent: Option<AgentId>,
     pub client: Option<String>,
+    pub tool: Option<String>,
     /// Any of these. Empty for every action.
     pub actions: Vec<Action>,
     pub outcome: Option<Outcome>,
@@ -122,6 +124,7 @@ impl Filter {
             (index::PERSON, self.person.map(|id| id.to_string())),
             (index::AGENT, self.agent.map(|id| id.to_string())),
             (index::CLIENT, self.client.as_deref().map(super::event::storable)),
+            (index::TOOL, self.tool.as_deref().map(super::event::storable)),
             (index::OUTCOME, self.outcome.map(|outcome| outcome.key().to_owned())),
         ];
         let actions: Vec<_> = self.actions.iter().map(|action| (index::ACTION, action.key().to_owned())).collect();
@@ -175,6 +178,11 @@ impl Log {
     /// The names of the AI clients that appear in it.
     pub async fn clients(&self) -> Result<Vec<String>> {
         index::values(&self.service.db.reader, self.tenant, index::CLIENT, CLIENTS_LISTED).await
+    }
+
+    /// The names of the tools that were called in it.
+    pub async fn tools(&self) -> Result<Vec<String>> {
+        index::values(&self.service.db.reader, self.tenant, index::TOOL, TOOLS_LISTED).await
     }
 
     /// Times never fall along a chain, so a span of time is a span of rows.

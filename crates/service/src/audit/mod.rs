@@ -1,5 +1,6 @@
 //! The audit log: append-only, and hash-chained per tenant.
 
+mod activity;
 mod chain;
 mod event;
 mod export;
@@ -9,6 +10,7 @@ mod retention;
 pub(crate) mod sample;
 mod verify;
 
+pub use activity::{Activity, Tally};
 pub(crate) use chain::{append, start};
 pub(crate) use event::{Actor, Event};
 pub use export::Format;

@@ -3,6 +3,7 @@
 use plure_domain::{
     Keyed,
     agent::Agent,
+    area::Endpoint,
     audit::{Action, ObjectKind, Outcome},
     people::Person,
     policy::Policy,
@@ -15,6 +16,14 @@ use crate::store::{audit_row, prelude::*};
 
 const ROWS_AT_ONCE: usize = 8_192;
 const CLIENTS: [&str; 4] = ["Claude", "Microsoft 365 Copilot", "ChatGPT", "Visual Studio Code"];
+/// Each with the argument that takes a subject.
+const TOOLS: [(&str, &str); 5] = [
+    ("plure_recall", "query"),
+    ("plure_read_skill", "name"),
+    ("plure_remember", "key"),
+    ("plure_get_authoring_catalog", "query"),
+    ("plure_forget", "key"),
+];
 const MEMORIES: [(&str, &str); 6] = [
     ("Quote validity", "Quotes are valid for {n} days."),
     ("Weekly report", "List the top {n} customers first."),
@@ -69,6 +78,28 @@ impl<'a> History<'a> {
     }
 
     fn row(&mut self, cx: &OpContext, at: Millis) -> audit_row::Model {
+        if self.random.random_ratio(3, 4) { self.call(cx, at) } else { self.change(cx, at) }
+    }
+
+    fn call(&mut self, cx: &OpContext, at: Millis) -> audit_row::Model {
+        let random = &mut self.random;
+        let (agent, person, (tool, argument)) =
+            (pick(random, &self.agents), pick(random, &self.people), pick(random, &TOOLS));
+        let event = Event::new(Action::ToolCalled, ObjectKind::Tool, None, tool)
+            .detail("endpoint", Endpoint::Bc)
+            .detail("agent", agent.name())
+            .detail("version", agent.version)
+            .detail("arguments", json!({argument: pick(random, &MEMORIES).0}))
+            .detail("duration_ms", random.random_range(1..40));
+        let (outcome, event) = match random.random_range(0..100) {
+            0..6 => (Outcome::Refused, event.detail("reason", format!("The agent's tools leave out `{tool}`."))),
+            _ => (Outcome::Done, event),
+        };
+        let client = pick(random, &CLIENTS);
+        sample_row(cx, at, event, outcome, person, agent, Some(client))
+    }
+
+    fn change(&mut self, cx: &OpContext, at: Millis) -> audit_row::Model {
         let random = &mut self.random;
         let (agent, (key, content)) = (pick(random, &self.agents), pick(random, &MEMORIES));
         let mut memory =
@@ -93,12 +124,24 @@ impl<'a> History<'a> {
             _ => (Outcome::Done, event),
         };
         let person = pick(random, if by_client { &self.people } else { &self.approvers });
-        let actor = Actor { id: Some(person.id), name: person.name.clone(), is_staff: false };
-        audit_row::Model {
-            outcome: outcome.key().to_owned(),
-            agent_id: Some(agent.id),
-            client: by_client.then(|| pick(random, &CLIENTS).to_owned()),
-            ..event.detail("sample", true).into_row(cx.tenant().id, &actor, at)
-        }
+        sample_row(cx, at, event, outcome, person, agent, by_client.then(|| pick(random, &CLIENTS)))
+    }
+}
+
+fn sample_row(
+    cx: &OpContext,
+    at: Millis,
+    event: Event,
+    outcome: Outcome,
+    person: &Person,
+    agent: &Agent,
+    client: Option<&str>,
+) -> audit_row::Model {
+    let actor = Actor { id: Some(person.id), name: person.name.clone(), is_staff: false };
+    audit_row::Model {
+        outcome: outcome.key().to_owned(),
+        agent_id: Some(agent.id),
+        client: client.map(str::to_owned),
+        ..event.detail("sample", true).into_row(cx.tenant().id, &actor, at)
     }
 }

@@ -46,7 +46,7 @@ impl Caller {
             Ending::Failed(reason) => (Outcome::Failed, "reason", reason.into()),
         };
         let (agent, name) = (self.agent(), name.chars().take(NAME_LIMIT).collect::<String>());
-        let event = Event::new(action, ObjectKind::Tenant, None, &name)
+        let event = Event::new(action, ObjectKind::Tool, None, &name)
             .detail("endpoint", self.resource().key())
             .detail("agent", agent.map(|agent| agent.name()))
             .detail("version", agent.map(|agent| agent.version))

@@ -97,8 +97,9 @@ async fn every_combination_of_filters_finds_what_a_scan_finds() {
     let log = log(&world.admin).await;
     let rows = all(&log, &Filter::default(), 5_000).await;
     assert_eq!(numbers(&rows), (1..=66_003).rev().collect::<Vec<_>>());
-    let like = rows[9_000..].iter().find(|row| row.outcome == Some(Outcome::Refused)).unwrap();
-    for chosen in 1..64 {
+    let is_call = |row: &&Row| row.action == Some(Action::ToolCalled);
+    let like = rows[9_000..].iter().filter(is_call).find(|row| row.outcome == Some(Outcome::Refused)).unwrap();
+    for chosen in 1..128 {
         let has = |bit: u32| chosen >> bit & 1 == 1;
         let filter = Filter {
             from: has(0).then_some(like.at - 40 * DAY),
@@ -108,6 +109,7 @@ async fn every_combination_of_filters_finds_what_a_scan_finds() {
             client: like.client.clone().filter(|_| has(3)),
             actions: [like.action.unwrap(), Action::DraftWithdrawn].into_iter().filter(|_| has(4)).collect(),
             outcome: like.outcome.filter(|_| has(5)),
+            tool: has(6).then(|| like.object_name.clone()),
         };
         let passes = |row: &&Row| {
             filter.from.zip(filter.until).is_none_or(|(from, until)| (from..until).contains(&row.at))
@@ -116,6 +118,7 @@ async fn every_combination_of_filters_finds_what_a_scan_finds() {
                 && (!has(3) || row.client == like.client)
                 && (!has(4) || filter.actions.contains(&row.action.unwrap()))
                 && (!has(5) || row.outcome == like.outcome)
+                && (!has(6) || row.object_name == like.object_name)
         };
         let expected = numbers(rows.iter().filter(passes));
         for edge in [i64::MAX, 65_540, 32_770, 900] {
@@ -126,6 +129,18 @@ async fn every_combination_of_filters_finds_what_a_scan_finds() {
             assert_eq!(numbers(&page.rows), newer[newer.len().saturating_sub(40)..], "{filter:?}");
         }
     }
+    let starts = [like.at - 50 * DAY, like.at - DAY, like.at];
+    let activity = log.activity(like.agent.unwrap(), &starts).await.unwrap();
+    let scan = |test: &dyn Fn(&Row) -> bool| {
+        let calls = rows.iter().filter(is_call).filter(|row| row.agent == like.agent && row.at >= starts[0]);
+        let (refused, others): (Vec<_>, Vec<_>) =
+            calls.filter(|row| test(row)).partition(|row| row.outcome == Some(Outcome::Refused));
+        audit::Tally { calls: (refused.len() + others.len()) as u32, refused: refused.len() as u32, failed: 0 }
+    };
+    assert_eq!((activity.total, activity.by_tool.len()), (scan(&|_| true), 5));
+    assert_eq!(activity.by_period[1], scan(&|row| (starts[1]..starts[2]).contains(&row.at)));
+    assert!(activity.by_tool.iter().all(|(tool, tally)| *tally == scan(&|row| row.object_name == *tool)));
+
     let at_the_far_end = Filter { actions: vec![Action::TenantCreated], ..Default::default() };
     assert_eq!(numbers(&all(&log, &at_the_far_end, 9).await), [1]);
     assert!(all(&log, &Filter { client: Some("a\0".into()), ..Default::default() }, 9).await.is_empty());
