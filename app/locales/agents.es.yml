@@ -166,7 +166,6 @@
 "Guidance": "Guía"
 "Other front matter": "Resto del encabezado"
 "Limits kept from former ancestors": "Límites conservados de antiguos agentes superiores"
-"Shown to reviewers": "Visible para los revisores"
 "Skills: {endpoint}": "Habilidades: {endpoint}"
 "Every state": "Todos los estados"
 "All open": "Todos los abiertos"

@@ -56,7 +56,7 @@ fn row(cx: &OpContext, draft: &Summary) -> [Html; 5] {
         0 => t!("First version"),
         version => t!("Change to version {version}", version = version),
     };
-    let client = draft.client.as_ref().map(|client| html! { <small>{t!("through {client}", client = client)}</small> });
+    let client = draft.client.as_ref().map(|client| html! { <small>{t!("via {client}", client = client)}</small> });
     let is_mine_to_decide =
         draft.state == DraftState::InReview && draft.author != cx.user() && cx.is(Standing::Reviewer);
     [
