@@ -59,6 +59,7 @@ pub use store::Location;
 pub struct Service {
     db: store::Database,
     policies: Arc<policies::Cache>,
+    lookups: calls::Lookups,
     calls: calls::Writer,
     memories: Arc<memory::Indexes>,
     recent_diffs: Arc<drafts::RecentDiffs>,
@@ -72,6 +73,7 @@ impl Service {
     pub async fn open(location: &Location, clock: Clock) -> Result<Self> {
         let db = store::Database::open(location).await?;
         let service = Self {
+            lookups: calls::Lookups::start(db.reader.clone()),
             calls: calls::Writer::start(db.clone()),
             db,
             policies: Arc::default(),

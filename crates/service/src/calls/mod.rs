@@ -5,6 +5,7 @@
 mod caller;
 mod context;
 mod decide;
+mod lookup;
 mod rate;
 mod record;
 mod resolve;
@@ -15,6 +16,7 @@ mod writer;
 pub use caller::Caller;
 pub use context::CallContext;
 pub(crate) use context::Via;
+pub(crate) use lookup::Lookups;
 pub use rate::RateLimit;
 pub use record::{Ending, Record};
 pub use resolve::{AgentHeader, Presented, Rejection, resolve};

@@ -1,0 +1,136 @@
+//! The one indexed query that gives a request its token, grant, session, memberships and policy revisions.
+//!
+//! Requests that arrive while it runs share the next run. None is answered from a run that began before it arrived,
+//! so nothing is ever stale, and a busy server makes far fewer trips to the database than it has calls.
+
+use std::{collections::HashMap, sync::Arc};
+
+use plure_domain::{
+    AgentId, GrantId, TenantId, UserId,
+    grant::{Resource, Selection},
+};
+use sea_orm::{DatabaseConnection, QueryResult, Statement, Value};
+use tokio::sync::{mpsc, oneshot};
+
+use crate::{Membership, store::prelude::*};
+
+/// Each size is a prepared statement of its own.
+const BATCH_LIMIT: usize = 32;
+
+/// Digests. The session's is empty for a request with none.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Wanted {
+    pub token: String,
+    pub session: String,
+}
+
+pub(super) struct Found {
+    pub token_expires_at: Millis,
+    pub id: GrantId,
+    pub user: UserId,
+    pub user_name: String,
+    pub is_staff: bool,
+    pub client: String,
+    pub resource: Resource,
+    pub tenant: TenantId,
+    pub agent: Option<AgentId>,
+    pub pinned: bool,
+    pub last_used_at: Option<Millis>,
+    /// The session's if there is one, else the grant's.
+    pub selection: Option<Selection>,
+    /// `None` unless the session is this grant's.
+    pub session_expires_at: Option<Millis>,
+    pub platform_revision: i64,
+    /// In the tenants that were consented to.
+    pub memberships: Vec<Membership>,
+}
+
+type Queued = (Wanted, oneshot::Sender<Option<Arc<Found>>>);
+
+#[derive(Clone)]
+pub struct Lookups(mpsc::UnboundedSender<Queued>);
+
+impl Lookups {
+    /// It runs until the last clone is dropped.
+    pub fn start(db: DatabaseConnection) -> Self {
+        let (queue, waiting) = mpsc::unbounded_channel();
+        tokio::spawn(run(db, waiting));
+        Self(queue)
+    }
+
+    /// `None` for a token that is unknown or revoked.
+    pub(super) async fn find(&self, wanted: Wanted) -> Result<Option<Arc<Found>>> {
+        let (reply, found) = oneshot::channel();
+        _ = self.0.send((wanted, reply));
+        found.await.map_err(|_| Error::internal("the token could not be looked up"))
+    }
+}
+
+async fn run(db: DatabaseConnection, mut queue: mpsc::UnboundedReceiver<Queued>) {
+    let mut arrived = Vec::new();
+    while queue.recv_many(&mut arrived, BATCH_LIMIT).await > 0 {
+        let mut waiting = HashMap::<_, Vec<_>>::new();
+        arrived.drain(..).for_each(|(wanted, reply)| waiting.entry(wanted).or_default().push(reply));
+        let (wanted, replies): (Vec<_>, Vec<_>) = waiting.into_iter().unzip();
+        let groups = match query(&db, wanted).await {
+            Ok(groups) => groups,
+            Err(error) => {
+                tracing::error!(%error, "tokens could not be looked up");
+                continue;
+            }
+        };
+        for (rows, replies) in groups.iter().zip(replies) {
+            match rows.first().map(|first| found(first, rows).map(Arc::new)).transpose() {
+                Ok(found) => replies.into_iter().for_each(|reply| _ = reply.send(found.clone())),
+                Err(error) => tracing::error!(%error, "a grant could not be read"),
+            }
+        }
+    }
+}
+
+/// For each of `wanted`, a row for each tenant that was consented to.
+async fn query(db: &DatabaseConnection, wanted: Vec<Wanted>) -> Result<Vec<Vec<QueryResult>>> {
+    let places = (0..wanted.len()).map(|place| format!("({place}, ${}, ${})", 2 * place + 1, 2 * place + 2));
+    let text = format!(
+        "SELECT w.column1 AS place, a.expires_at, g.id AS grant_id, g.user_id, g.client_name, g.resource, \
+            g.tenant_id, g.agent_id, g.pinned, g.last_used_at, u.name AS user_name, u.is_staff, \
+            CASE WHEN s.id_hash IS NULL THEN g.selection ELSE s.selection END AS selection, \
+            s.expires_at AS session_expires_at, p.revision AS platform_revision, m.standing, \
+            t.id, t.slug, t.name AS tenant_name, t.is_sample, t.suspension, t.two_person, t.revision, \
+            t.memory_revision \
+        FROM (VALUES {}) w JOIN access_tokens a ON a.hash = w.column2 \
+        JOIN grants g ON g.id = a.grant_id JOIN users u ON u.id = g.user_id CROSS JOIN platform p \
+        LEFT JOIN mcp_sessions s ON s.id_hash = w.column3 AND s.grant_id = g.id \
+        LEFT JOIN grant_tenants c ON c.grant_id = g.id \
+        LEFT JOIN memberships m ON m.tenant_id = c.tenant_id AND m.user_id = g.user_id AND m.active \
+        LEFT JOIN tenants t ON t.id = m.tenant_id \
+        WHERE g.revoked_at IS NULL",
+        places.collect::<Vec<_>>().join(", ")
+    );
+    let mut groups: Vec<_> = wanted.iter().map(|_| Vec::new()).collect();
+    let values = wanted.into_iter().flat_map(|Wanted { token, session }| [token, session].map(Value::from));
+    for row in db.query_all_raw(Statement::from_sql_and_values(db.get_database_backend(), text, values)).await? {
+        groups[row.try_get_by::<i32, _>("place")? as usize].push(row);
+    }
+    Ok(groups)
+}
+
+fn found(row: &QueryResult, all: &[QueryResult]) -> Result<Found> {
+    Ok(Found {
+        token_expires_at: row.try_get_by("expires_at")?,
+        id: row.try_get_by("grant_id")?,
+        user: row.try_get_by("user_id")?,
+        user_name: row.try_get_by("user_name")?,
+        is_staff: row.try_get_by("is_staff")?,
+        client: row.try_get_by("client_name")?,
+        resource: row.try_get_by::<Key<_>, _>("resource")?.0,
+        tenant: row.try_get_by("tenant_id")?,
+        agent: row.try_get_by("agent_id")?,
+        pinned: row.try_get_by("pinned")?,
+        last_used_at: row.try_get_by("last_used_at")?,
+        selection: row.try_get_by::<Option<Json<_>>, _>("selection")?.map(|json| json.0),
+        session_expires_at: row.try_get_by("session_expires_at")?,
+        platform_revision: row.try_get_by("platform_revision")?,
+        memberships: Membership::of_rows(all)?,
+    })
+}
