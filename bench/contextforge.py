@@ -1,4 +1,4 @@
-"""IBM ContextForge, the open-source gateway whose admin page sets the bar for ours.
+"""IBM ContextForge, the open-source gateway whose admin page and rate of calls set the bar for ours.
 
 It runs on SQLite in front of one MCP server of 200 tools, with optional work switched off, which favours it.
 """
@@ -36,6 +36,8 @@ SETTINGS = {
     "MCPGATEWAY_ADMIN_API_ENABLED": "true",
     "SECURE_COOKIES": "false",
     "CACHE_TYPE": "memory",
+    # One upstream session for each client's, rather than a handshake for each call.
+    "USE_STATEFUL_SESSIONS": "true",
     # Optional work per request, and features that the benchmark does not use.
     "LOG_LEVEL": "ERROR",
     "RATE_LIMITING_ENABLED": "false",
@@ -74,6 +76,13 @@ def api(client: Client, path: str, body: dict[str, Any] | None = None) -> Any:
     if reply.status >= 300:
         raise Failure(f"ContextForge's {path} answered {reply.status}: {reply.body[:300]!r}")
     return json.loads(reply.body)
+
+
+def endpoint(client: Client) -> tuple[str, str, str]:
+    """The path of its MCP server, a token for it, and a tool that echoes `text`."""
+    token = api(client, "/tokens", {"name": "bench", "expires_in_days": 1})["access_token"]
+    tool = min(tool["name"] for tool in api(client, "/tools?limit=0"))
+    return f"/servers/{api(client, '/servers')[0]['id']}/mcp", token, tool
 
 
 @contextmanager

@@ -44,7 +44,7 @@ class Demo:
 @contextmanager
 def served(data: Path, *options: str) -> Iterator[Demo]:
     port = free_port()
-    environment = {"PLURE_ADDR": f"127.0.0.1:{port}", "PLURE_DATA_DIR": str(data)}
+    environment = {"PLURE_ADDR": f"127.0.0.1:{port}", "PLURE_DATA_DIR": str(data), "PLURE_CALLS_PER_MINUTE": "0"}
     with serving([binary(), "demo", *options], environment, port, "/readyz") as server:
         yield Demo(data, server)
 

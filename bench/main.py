@@ -13,6 +13,7 @@ from datetime import date
 from pathlib import Path
 
 import audit
+import calls
 import pages
 import peer
 import people
@@ -20,7 +21,13 @@ from demo import Originals
 from report import Report
 from web import Failure
 
-PARTS = {"pages": pages.measure, "contextforge": peer.measure, "audit": audit.measure, "import": people.measure}
+PARTS = {
+    "calls": calls.measure,
+    "pages": pages.measure,
+    "contextforge": peer.measure,
+    "audit": audit.measure,
+    "import": people.measure,
+}
 
 
 def machine() -> str:

@@ -1,5 +1,6 @@
 """Servers that the benchmark starts on loopback and stops again, and what they hold in memory."""
 
+import os
 import socket
 import subprocess
 import tempfile
@@ -78,6 +79,12 @@ def peak_megabytes(command: Sequence[str | Path], environment: dict[str, str]) -
         if process.returncode != 0:
             raise Failure(f"{command[0]} failed:\n{log.read_text()[-2000:]}")
     return peak
+
+
+def cpu_seconds(pid: int) -> float:
+    """So far, in user and system mode together."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def megabytes(pid: int, measure: str = "VmRSS") -> float:

@@ -38,20 +38,27 @@ class Report:
         self.checked = 0
         self.missed: list[str] = []
 
-    def section(self, title: str, measured: str, reference: str) -> None:
-        print(f"\n### {title}\n\n| What | {measured} | {reference} | Ratio | At most | Result |")
+    def section(self, title: str, measured: str, reference: str, bound: str = "At most") -> None:
+        print(f"\n### {title}\n\n| What | {measured} | {reference} | Ratio | {bound} | Result |")
         print("|---|--:|--:|--:|--:|---|")
 
     def row(self, what: str, measured: float, reference: float, unit: str, at_most: float | None) -> None:
         """Without `at_most` the figure is for information."""
-        ratio, target = measured / reference, "|"
-        if at_most is not None:
-            self.checked += 1
-            if ratio > at_most:
-                self.missed.append(f"{what}: {ratio:.3g}, over {at_most:g}")
-            target = f"{at_most:g} | {'met' if ratio <= at_most else '**MISSED**'}"
+        ratio = measured / reference
+        target = "|" if at_most is None else self.judge(what, ratio, at_most, ratio <= at_most)
         figures = " | ".join(f"{value:,.{2 if value < 10 else 1}f} {unit}" for value in (measured, reference))
         print(f"| {what} | {figures} | {ratio:.{3 if ratio < 0.2 else 2}f} | {target} |", flush=True)
+
+    def rate(self, what: str, measured: float, reference: float, at_least: float) -> None:
+        ratio = measured / reference
+        target = self.judge(what, ratio, at_least, ratio >= at_least)
+        print(f"| {what} | {measured:,.0f} | {reference:,.0f} | {ratio:.2f} | {target} |", flush=True)
+
+    def judge(self, what: str, ratio: float, target: float, is_met: bool) -> str:
+        self.checked += 1
+        if not is_met:
+            self.missed.append(f"{what}: {ratio:.3g}, for a target of {target:g}")
+        return f"{target:g} | {'met' if is_met else '**MISSED**'}"
 
     def conclude(self) -> None:
         print(f"\n{self.checked - len(self.missed)} of {self.checked} targets met.")
