@@ -12,7 +12,13 @@ const TRUSTED_CERTIFICATES = "trusted.pem";
 export type Command = "demo" | "serve";
 export type Who = "admin" | "second_admin" | "reviewer" | "member" | "staff" | "other_admin";
 export type Login = { email: string; password: string };
-export type Demo = { tenant: string; other_tenant: string; accounts: Record<Who, Login> };
+export type Token = "bc" | "crm" | "mcp" | "bc_pinned_wms" | "other_bc";
+export type Demo = {
+  tenant: string;
+  other_tenant: string;
+  accounts: Record<Who, Login>;
+  tokens: Record<Token, string>;
+};
 
 export class Server {
   private constructor(

@@ -33,7 +33,10 @@ async function tools(client: Client): Promise<string[]> {
 
 test.describe("official clients", { tag: "@wasm" }, () => {
   for (const { version, mode } of ERAS) {
-    test(`npm, ${version}: selects within its lock, and hears when the agent is disabled`, async ({ server, signIn }) => {
+    test(`npm, ${version}: selects within its lock, and hears when the agent is disabled`, async ({
+      server,
+      signIn,
+    }) => {
       const { client } = await connect(server, mode);
       expect(client.getNegotiatedProtocolVersion()).toBe(version);
       expect(client.getInstructions()).toContain("# Active AI agent: WMS\n");
@@ -47,13 +50,23 @@ test.describe("official clients", { tag: "@wasm" }, () => {
       await press(page, "Disable");
       await press(page, "Disable the agent");
       await expect.poll(() => notices).toBeGreaterThan(0);
-      expect(await tools(client)).toEqual(["select_agent", "plure_list_agents", "plure_current_agent", "select_tenant"]);
+      expect(await tools(client)).toEqual([
+        "select_agent",
+        "plure_list_agents",
+        "plure_current_agent",
+        "select_tenant",
+      ]);
       await press(page, "Enable");
       await expectToast(page, "Agent enabled.");
 
-      expect(await client.callTool({ name: "select_agent", arguments: { name: "Sales" } })).toMatchObject({ isError: true });
+      expect(await client.callTool({ name: "select_agent", arguments: { name: "Sales" } })).toMatchObject({
+        isError: true,
+      });
       await call(client, "select_agent", { name: "WMS Basic" });
-      expect(await call(client, "plure_current_agent")).toMatchObject({ agent: { name: "WMS Basic" }, locked_to: "WMS" });
+      expect(await call(client, "plure_current_agent")).toMatchObject({
+        agent: { name: "WMS Basic" },
+        locked_to: "WMS",
+      });
       await client.close();
     });
 
@@ -74,7 +87,9 @@ test.describe("official clients", { tag: "@wasm" }, () => {
     });
   }
 
-  test("a hand-off and its record outlive a killed server, and an open stream does not delay a stop", async ({ server }) => {
+  test("a hand-off and its record outlive a killed server, and an open stream does not delay a stop", async ({
+    server,
+  }) => {
     const before = await connect(server, "legacy");
     await call(before.client, HAND_OFF, { agent: "WMS Basic", task: "Count bin 7." });
     await server.stop("SIGKILL");

@@ -1,4 +1,4 @@
-// The official conformance suite. It fails on any failure that ../conformance does not list, and on a listed one that passes.
+// The official conformance suite, against the expected failures in ../conformance.
 
 import { execFile } from "node:child_process";
 import { resolve } from "node:path";

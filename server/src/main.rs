@@ -44,8 +44,8 @@ enum Audit {
 #[tokio::main]
 async fn main() -> ExitCode {
     let Cli { command, settings } = Cli::parse();
-    // rmcp warns of each error that it answers a client with.
-    let filter = EnvFilter::try_from_env("PLURE_LOG").unwrap_or_else(|_| EnvFilter::new("warn,rmcp=error"));
+    // rmcp logs a fault whenever a client is refused, or leaves.
+    let filter = EnvFilter::try_from_env("PLURE_LOG").unwrap_or_else(|_| EnvFilter::new("warn,rmcp=off"));
     let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
     log.with_ansi(std::io::stderr().is_terminal()).init();
 
