@@ -18,7 +18,8 @@ async fn assert_intact(site: &Site) {
 #[tokio::test]
 async fn a_call_is_in_the_log_by_the_time_that_it_is_answered() {
     let site = Site::new().await;
-    let result = site.client_with(site.desk, true).await.select("Quotes").await.unwrap();
+    let mut result = site.client_with(site.desk, true).await.select("Quotes").await.unwrap();
+    result.as_object_mut().unwrap().remove("tenants").expect("the client is told its tenants; the log is not");
     let row = site.last_call().await;
     assert_eq!((row.actor, row.agent, row.outcome), (Some(site.user.id()), Some(site.desk), Some(Outcome::Done)));
     assert_eq!((row.object_name.as_str(), row.client.as_deref()), ("select_agent", Some("Script")));
