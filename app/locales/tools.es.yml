@@ -41,6 +41,7 @@
 "{actor} began to send the email {object}": "{actor} inició el envío del correo {object}"
 "{actor} read {object}": "{actor} leyó {object}"
 "Under 1 ms": "Menos de 1 ms"
+"None published by this tenant": "Ninguna publicada por esta organización"
 "Duration": "Duración"
 "It shows access as it is now, which may have changed since.": "Muestra el acceso actual, que puede haber cambiado desde entonces."
 "Explain this access": "Explicar este acceso"

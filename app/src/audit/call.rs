@@ -53,7 +53,11 @@ impl<'a> Call<'a> {
             (Some(name), None) => name.html(),
             (None, _) => t!("No agent").html(),
         };
-        let version = self.details["version"].as_i64().filter(|version| *version > 0);
+        // A system agent without an overlay has no version of the tenant's.
+        let version = self.details["version"].as_i64().map(|number| match number {
+            0 => t!("None published by this tenant"),
+            _ => number.to_string(),
+        });
         let endpoint = self.details["endpoint"].as_str().and_then(Resource::from_key);
         let duration = self.details["duration_ms"].as_f64().map(|millis| match millis {
             ..1.0 => t!("Under 1 ms"),
@@ -61,7 +65,7 @@ impl<'a> Call<'a> {
         });
         let facts = [
             (t!("Agent"), Some(agent)),
-            (t!("Version"), version.map(|version| version.to_string().html())),
+            (t!("Version"), version.map(Markup::html)),
             (t!("Endpoint"), endpoint.map(|endpoint| say(&endpoint.label()).html())),
             (t!("Duration"), duration.map(Markup::html)),
             (t!("Sample data"), self.details["sample"].as_bool().map(|_| t!("Yes").html())),

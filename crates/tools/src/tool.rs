@@ -7,7 +7,7 @@ use plure_service::{
     Error, StaffContext,
     calls::{CallContext, Caller},
 };
-use schemars::{JsonSchema, generate::SchemaSettings};
+use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
@@ -128,9 +128,10 @@ impl Tool {
     }
 }
 
-/// Without references, which some clients do not follow.
+/// Without references, which some clients do not follow, or formats such as `uint`, of which they warn.
 fn schema<T: JsonSchema>(settings: SchemaSettings) -> Arc<Map<String, Value>> {
     let settings = settings.with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
+    let settings = settings.with_transform(RecursiveTransform(|schema: &mut Schema| _ = schema.remove("format")));
     let mut schema = std::mem::take(settings.into_generator().into_root_schema_for::<T>().ensure_object());
     schema.remove("title");
     schema.entry("properties").or_insert(Map::new().into());

@@ -87,6 +87,8 @@ async fn a_proposal_reaches_the_inbox_once_submitted_and_only_a_reviewer_publish
     };
     let first = studio.propose(json!({"name": "Orders", "parent": "Sales", "roles": [studio.own]})).await.unwrap();
     assert_eq!(studio.change("orders", json!({"name": "Order status"})).await.unwrap().id, first.id);
+    studio.change("Order status", json!({"name": "Order status"})).await.unwrap();
+    assert_eq!(drafts::review(&studio.author.cx().await, first.id).await.unwrap().revision, 2);
     assert_eq!(inbox().await, []);
     assert_eq!(studio.submit(&first).await.unwrap().state, DraftState::InReview);
     assert_eq!(inbox().await, [("Order status".into(), "Assistant".into())]);

@@ -143,6 +143,10 @@ async fn save(
     if versions::load(&tx.db, tx.tenant.id, policy, subject, version).await?.as_ref() == Some(&content) {
         return Err(Problems::of("", msg!("Nothing here differs from the published version.")).into());
     }
+    if let Some(same) = mine.as_ref().filter(|mine| mine.base_version == version && mine.content.0 == content) {
+        drop(tx);
+        return read::one(call, same.id).await;
+    }
     let origin = Origin { base_version: Some(version), client: Some(call.client().to_owned()) };
     let draft = write(&mut tx, policy, subject, mine, content, origin).await?;
     tx.commit().await?;
