@@ -23,7 +23,7 @@ async fn submit_and_publish(site: &Site, client: &Client, proposal: &Value) {
     client.call("plure_submit_proposal", which(proposal)).await.unwrap();
     let (cx, id) = (site.world.reviewer.cx().await, proposal["proposal_id"].as_str().unwrap().parse().unwrap());
     let review = drafts::review(&cx, id).await.unwrap();
-    let approval = review.diff.as_ref().map(Approval::of).unwrap_or_default();
+    let approval = review.diff.as_deref().map(Approval::of).unwrap_or_default();
     drafts::publish(&cx, id, review.revision, &approval).await.unwrap();
 }
 

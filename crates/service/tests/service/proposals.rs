@@ -53,7 +53,7 @@ impl Studio {
     async fn publish(&self, proposal: &Proposal) -> Result<()> {
         let cx = self.world.reviewer.cx().await;
         let review = drafts::review(&cx, proposal.id).await?;
-        let approval = review.diff.as_ref().map(Approval::of).unwrap_or_default();
+        let approval = review.diff.as_deref().map(Approval::of).unwrap_or_default();
         drafts::publish(&cx, proposal.id, review.revision, &approval).await.map(drop)
     }
 
