@@ -19,7 +19,9 @@ export function collectErrors(context: BrowserContext, errors: string[]): void {
     // Chromium logs a page that is answered with a refusal. A missing script, style or image is still an error.
     const isRefusal = /^Failed to load resource: the server responded with a status of 4\d\d/.test(message.text());
     const isPage = message.location().url.split("#")[0] === message.page()?.url().split("#")[0];
-    if (message.type() === "error" && !(isRefusal && isPage)) {
+    // Our pages name their icon, so this is asked of a client's callback, which may have stopped listening.
+    const isOthersIcon = message.location().url.endsWith("/favicon.ico");
+    if (message.type() === "error" && !(isRefusal && isPage) && !isOthersIcon) {
       errors.push(`${message.text()} (${message.location().url})`);
     }
   });

@@ -26,6 +26,7 @@ const LABELS: &[(&str, Message)] = &[
     ("name", msg!("Name")), ("key", msg!("Key")), ("slug", msg!("Short name")), ("display_name", msg!("Display name")),
     ("description", msg!("Description")), ("instructions", msg!("Instructions")), ("content", msg!("Content")),
     ("body", msg!("Text")), ("parent", msg!("Parent agent")), ("endpoint", msg!("Endpoint")),
+    ("agent", msg!("AI agent")), ("locked", msg!("Locked")), ("redirects", msg!("Redirect addresses")),
     ("standing", msg!("Standing")), ("roles", msg!("Roles")), ("skills", msg!("Skills")), ("tools", msg!("Tools")),
     ("send_email", msg!("May send email")), ("audience", msg!("Audience")), ("kept", msg!("Kept limits")),
     ("levels", msg!("Level")), ("requires", msg!("Required agents")), ("kind", msg!("Kind")), ("area", msg!("Area")),

@@ -25,7 +25,7 @@ pub const NAMES: [&str; 8] = ["from", "to", "person", "agent", "action", "client
 const ROWS_FOR_ACTORS: usize = 200;
 
 /// Each takes in the actions of one [`Action::group`].
-static TOPICS: [(&str, Message); 15] = [
+static TOPICS: &[(&str, Message)] = &[
     ("call", msg!("Calls")),
     ("email", msg!("Email")),
     ("client", msg!("AI clients")),

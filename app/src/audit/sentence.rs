@@ -42,7 +42,7 @@ impl Links {
             ObjectKind::Role => policy?.role(RoleId(id)).map(|role| here().role(role.id)),
             ObjectKind::Person => self.to_people.then(|| here().person(UserId(id))),
             ObjectKind::Memory => self.memories.get(&MemoryId(id)).map(|id| here().memory_entry(*id)),
-            ObjectKind::Tenant | ObjectKind::Invitation | ObjectKind::Platform => None,
+            ObjectKind::Tenant | ObjectKind::Invitation | ObjectKind::Client | ObjectKind::Platform => None,
             ObjectKind::Tool | ObjectKind::Email => None,
         }
     }
@@ -90,9 +90,9 @@ pub fn sign(row: &Row) -> Html {
         (_, Some(ObjectKind::Skill)) => lu::LuBookOpen,
         (_, Some(ObjectKind::Role)) => lu::LuShield,
         (_, Some(ObjectKind::Memory)) => lu::LuBrain,
-        (Some("client"), _) => lu::LuPlug,
         (_, Some(ObjectKind::Tool)) => lu::LuWrench,
         (_, Some(ObjectKind::Email)) => lu::LuMail,
+        (_, Some(ObjectKind::Client)) => lu::LuCable,
         (_, Some(ObjectKind::Tenant)) => lu::LuBuilding2,
         (_, Some(ObjectKind::Platform) | None) => lu::LuServer,
     })

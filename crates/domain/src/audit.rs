@@ -54,6 +54,7 @@ keyed! {
         Person = "person" => msg!("Person"),
         Invitation = "invitation" => msg!("Invitation"),
         Memory = "memory" => msg!("Memory"),
+        Client = "client" => msg!("Client"),
         Platform = "platform" => msg!("Platform"),
         Tool = "tool" => msg!("Tool"),
         Email = "email" => msg!("Email"),

@@ -4,6 +4,7 @@ mod cases;
 mod defences;
 mod forms;
 mod matrix;
+mod oauth;
 mod objects;
 mod pages;
 mod site;

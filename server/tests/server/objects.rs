@@ -6,6 +6,7 @@ use plure_domain::{
     agent::Definition,
     area::Endpoint,
     draft::{DraftState, Subject},
+    grant::Resource,
     invitation::NewInvitation,
     people::Language,
     role::RoleDefinition,
@@ -13,14 +14,17 @@ use plure_domain::{
 };
 use plure_practice::Demo;
 use plure_service::{
-    OpContext, Paging, Result,
+    OpContext, Paging, Result, StaffContext,
     drafts::{self, Edit, Saved, Then},
-    invitations, memory, password_reset,
+    grants::{self, NewToken},
+    invitations, memory,
+    oauth::registered,
+    password_reset,
     people::{self, Bulk},
     platform, roles, skills, trash,
 };
 
-use crate::site::Site;
+use crate::{oauth, site::Site};
 
 const ALL: Paging = Paging { number: 1, size: 100 };
 
@@ -38,6 +42,7 @@ impl Objects {
         objects.add_memory(&admin, &enter("member").await?).await?;
 
         let staff = site.account("staff").await.as_staff()?;
+        objects.add_clients(&admin, &staff).await?;
         let definition = Definition { name: "Support".into(), ..Definition::default() };
         objects.add("platform_agent", platform::agents::create(&staff, definition).await?);
         objects.add(
@@ -108,6 +113,16 @@ impl Objects {
         self.add("members_entry", entries(member).await?.items[0].id);
         self.add("deleted_entry", id_of("Hot lead"));
         memory::apply(admin, memory::Bulk::Delete, &[id_of("Hot lead")]).await.map(drop)
+    }
+
+    async fn add_clients(&mut self, admin: &OpContext, staff: &StaffContext) -> Result<()> {
+        self.add("members_grant", grants::list(admin, &grants::Filter::default(), ALL).await?.items[0].id);
+        grants::create_staff_token(staff, NewToken::new("Support", Resource::Super)).await?;
+        self.add("staffs_grant", grants::list_for_staff(staff, ALL).await?.items[0].id);
+        let client = registered::add(admin, "Copilot", oauth::REDIRECT, true).await?;
+        self.add("client", &client.id);
+        self.add("authorization_request", oauth::request_of(&client.id));
+        Ok(())
     }
 
     /// With each `{name}` replaced.

@@ -8,10 +8,13 @@ use axum::{
     extract::ConnectInfo,
     http::{HeaderMap, Request, StatusCode, header, request::Builder},
 };
+use plure_connectors::http::{Client, Networks};
+use plure_gateway::oauth::AuthorizationServer;
 use plure_practice::{Demo, Size};
 use plure_service::{
     Account, Clock, Location, Service,
     audit::{Cursor, Filter, Log},
+    oauth::Throttle,
     sessions,
 };
 use tokio::sync::OnceCell;
@@ -20,6 +23,7 @@ use tower::ServiceExt;
 use crate::{forms::Form, objects::Objects};
 
 pub const PUBLIC_URL: &str = "https://admin.example";
+pub const REGISTRATIONS_PER_HOUR: u32 = 3;
 /// Any other caller is a key of the demo's accounts.
 pub const ANONYMOUS: &str = "anonymous";
 
@@ -91,7 +95,14 @@ impl Site {
         let (folder, clock) = (tempfile::tempdir().unwrap(), Clock::default());
         fs::write(folder.path().join(FILE), database).unwrap();
         let service = Service::open(&Location::Sqlite(folder.path().join(FILE)), clock.clone()).await.unwrap();
-        Self { router: plure::http::router(&service, PUBLIC_URL, &[]).unwrap(), service, clock, cookies, folder }
+        let authorization = AuthorizationServer {
+            service: service.clone(),
+            issuer: PUBLIC_URL.to_owned(),
+            http: Client::new(Networks::default()),
+            throttle: Throttle::per_hour(REGISTRATIONS_PER_HOUR),
+        };
+        let pages = plure::http::router(&service, PUBLIC_URL, &[]).unwrap();
+        Self { router: pages.merge(plure::http::oauth_router(authorization, &[])), service, clock, cookies, folder }
     }
 
     /// From now on `who` sends the session cookie that `answer` set.

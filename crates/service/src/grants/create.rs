@@ -179,5 +179,5 @@ fn unusable_agent() -> Error {
 fn created(grant: &grant::Model, agent: Option<&str>) -> Event {
     let action = if grant.client_id.is_some() { Action::ClientAuthorized } else { Action::TokenCreated };
     let terms = json!({"endpoint": grant.resource.0.path(), "agent": agent, "locked": grant.pinned});
-    Event::new(action, ObjectKind::Tenant, grant.id.0, &grant.client_name).change((), terms)
+    Event::new(action, ObjectKind::Client, grant.id.0, &grant.client_name).change((), terms)
 }

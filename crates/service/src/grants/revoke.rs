@@ -80,7 +80,7 @@ impl Revocation {
             let grant = grants[&grant_id];
             let is_known = self.tenant == Some(tenant_id) || self.actor.id == Some(grant.user_id);
             let before = json!({"owner": owners.get(&grant.user_id), "endpoint": grant.resource.0.path()});
-            let event = Event::new(self.action, ObjectKind::Tenant, grant_id.0, &grant.client_name).change(before, ());
+            let event = Event::new(self.action, ObjectKind::Client, grant_id.0, &grant.client_name).change(before, ());
             event.into_row(tenant_id, if is_known { &self.actor } else { &server }, self.now)
         };
         Ok(covered.all(db).await?.into_iter().map(row).collect())

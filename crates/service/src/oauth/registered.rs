@@ -31,7 +31,7 @@ fn of_tenant(cx: &OpContext) -> sea_orm::Select<client::Entity> {
 }
 
 fn event(action: Action, row: &client::Model) -> Event {
-    Event::new(action, ObjectKind::Tenant, row.id.parse::<uuid::Uuid>().ok(), &row.name)
+    Event::new(action, ObjectKind::Client, row.id.parse::<uuid::Uuid>().ok(), &row.name)
 }
 
 fn terms(row: &client::Model) -> serde_json::Value {
