@@ -126,5 +126,5 @@ pub async fn decide(_: (), visit: Visit) -> Result<Done> {
 
 pub async fn switch_account(_: (), visit: Visit) -> Result<Done> {
     sessions::end(&visit.session).await?;
-    Ok(Done::quietly_to(paths::login(&visit.url())))
+    Ok(Done::quietly_to(visit.url()))
 }
