@@ -1,7 +1,8 @@
 // The official npm and PyPI clients against the real server, in both eras of the protocol.
 
 import { execFile } from "node:child_process";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { promisify } from "node:util";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expectToast, openAgent, press } from "../support/agents.ts";
@@ -111,5 +112,26 @@ test.describe("official clients", { tag: "@wasm" }, () => {
       await restarted.stop("SIGKILL");
     }
     expect(restarted.run("audit", "verify")).toContain("contoso");
+  });
+
+  test("the server is not ready while it cannot write the audit log", async ({ server }) => {
+    // Not the fixture's own, whose log may hold no error.
+    await server.stop();
+    const failing = await Server.start("demo", server.folder);
+    const database = new DatabaseSync(join(server.folder, "plure.db"), { timeout: 5_000 });
+    const readiness = async () => (await fetch(`${failing.url}/readyz`)).status;
+    try {
+      const { client } = await connect(failing, "auto");
+      database.exec("ALTER TABLE audit_log RENAME TO out_of_reach");
+      expect(await client.callTool({ name: "plure_current_agent" })).toMatchObject({ isError: true });
+      expect(await readiness()).toBe(503);
+      database.exec("ALTER TABLE out_of_reach RENAME TO audit_log");
+      await expect.poll(readiness).toBe(200);
+      expect(await call(client, "plure_current_agent")).toMatchObject({ agent: { name: "WMS" } });
+      await client.close();
+    } finally {
+      database.close();
+      await failing.stop("SIGKILL");
+    }
   });
 });
