@@ -54,7 +54,7 @@ async fn the_guides_example_goes_through_review_and_can_then_be_selected() {
     let example = guide.split("```").nth(1).unwrap().trim_start_matches("json").parse().unwrap();
     let proposal = client.call("plure_propose_agent", example).await.unwrap();
     assert_eq!(proposal["allows"], json!({"reads": ["bc_customers", "bc_sales"], "writes": [], "sends_email": false}));
-    assert_refused(client.select("Order status").await, "published");
+    assert_refused(client.select("Order status").await, "no AI agent with that name");
 
     client.call("plure_submit_proposal", which(&proposal)).await.unwrap();
     let id = proposal["proposal_id"].as_str().unwrap().parse().unwrap();
