@@ -67,7 +67,10 @@ impl Log {
                 let with = |outcome: &Members| calls.clone().intersect(outcome.clone()).count();
                 Tally { calls: calls.count(), refused: with(&refused), failed: with(&failed) }
             };
-            for (period, rows) in by_period.iter_mut().zip(edges.windows(2)) {
+            let periods = by_period.iter_mut().zip(edges.windows(2));
+            let is_here =
+                |rows: &[i64]| rows[0] < rows[1] && (rows[0] / BLOCK_ROWS..=rows[1] / BLOCK_ROWS).contains(&block);
+            for (period, rows) in periods.filter(|(_, rows)| is_here(rows)) {
                 *period += tally(Members::between(block, rows[0]..rows[1]));
             }
             for (tool, rows) in index::of_facet(db, tenant, index::TOOL, block).await? {
