@@ -1,5 +1,6 @@
 """The rate of audited tool calls: beside ContextForge's, on the large demo, and for recall."""
 
+import os
 import sqlite3
 import tempfile
 from collections.abc import Callable
@@ -12,8 +13,8 @@ from load import CONNECTIONS, Run, Session
 from report import Report
 from web import Failure
 
-ROUNDS = 3
-SECONDS = 5
+ROUNDS = 7
+SECONDS = 3
 QUERIES = ("cut-off time Bilbao", "orders arriving in Austin", "when does Bogota handle returns", "same day")
 
 
@@ -54,6 +55,8 @@ def measure(report: Report, originals: Originals) -> None:
         contextforge.running(python, Path(folder)) as (server, client),
     ):
         path, token, tool = contextforge.endpoint(client)
+        # Or the large demo's copy would still be going to disk while the audit log waits for it.
+        os.sync()
         peer, small, large, recall = medians(
             [
                 theirs(Session(server, path, token), tool),

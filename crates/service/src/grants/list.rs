@@ -1,5 +1,7 @@
 //! Connected clients, and the agents that a new one could start with.
 
+use std::collections::BTreeSet;
+
 use plure_domain::{AgentId, GrantId, TenantId, UserId, grant::Resource, people::Standing, text::Search};
 
 use super::live_in;
@@ -78,11 +80,14 @@ pub async fn list(cx: &OpContext, filter: &Filter, paging: Paging) -> Result<Pag
 
     let search = Search::new(&filter.search);
     if !search.is_empty() {
-        let names = grant::Entity::find().filter(which.clone()).select_only().column(grant::Column::ClientName);
-        let mut names: Vec<String> = names.distinct().into_tuple().all(db).await?;
+        // Only those who have a grant are looked at: a common letter matches thousands of people.
+        let pairs = grant::Entity::find().filter(which.clone()).select_only();
+        let pairs = pairs.columns([grant::Column::ClientName, grant::Column::UserId]).distinct();
+        let (mut names, mut people): (BTreeSet<String>, BTreeSet<UserId>) =
+            pairs.into_tuple::<(String, UserId)>().all(db).await?.into_iter().unzip();
         names.retain(|name| search.matches(&[name]));
-        let people = policy.people.all().iter().filter(|person| search.matches(&[&person.name, &person.email]));
-        let by_person = grant::Column::UserId.is_in(people.map(|person| person.id));
+        people.retain(|id| policy.people.get(*id).is_some_and(|person| search.matches(&[&person.name, &person.email])));
+        let by_person = grant::Column::UserId.is_in(people);
         which = which.add(Condition::any().add(grant::Column::ClientName.is_in(names)).add(by_person));
     }
 

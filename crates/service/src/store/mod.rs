@@ -115,6 +115,8 @@ async fn connect(location: &Location, sqlite_connections: u32) -> Result<Databas
                         .create_if_missing(true)
                         .journal_mode(SqliteJournalMode::Wal)
                         .synchronous(SqliteSynchronous::Full)
+                        // In KiB. Each connection has its own, and behind them is the system's cache.
+                        .pragma("cache_size", "-1024")
                         .busy_timeout(Duration::from_secs(30))
                 },
             );
