@@ -37,6 +37,7 @@ test("a tenant goes from its creation by staff to a member's first sign-in", asy
   const staff = await signIn("staff");
   await createNorthwind(staff);
   const lostLink = await staff.getByLabel("Invitation link").inputValue();
+  await expect(staff.getByRole("alert")).toHaveCount(0);
   await follow(staff, "Go to the tenant");
   await press(staff, "Invite again");
   await press(staff, "Replace the invitation");

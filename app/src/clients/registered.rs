@@ -68,7 +68,6 @@ pub async fn register(cx: OpContext, visit: Visit) -> Result<Done> {
     let form = visit.form();
     let Credentials { id, secret } =
         registered::add(&cx, form.get("client_name"), form.get("redirect_uris"), form.has("confidential")).await?;
-    visit.note_form_is_shown();
     let page = visit.page(|| {
         let warning = t!("The secret is shown only now. If it is lost, register the client again.");
         let body = html! {

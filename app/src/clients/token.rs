@@ -62,7 +62,6 @@ pub async fn create_as_staff(cx: StaffContext, visit: Visit) -> Result<Done> {
 
 /// In the answer itself, since the token is not stored and a URL would be kept in history.
 fn reveal(visit: &Visit, token: &str, resource: Resource, list: String) -> Result<Done> {
-    visit.note_form_is_shown();
     let page = visit.page(|| {
         let usage = t!("Send it with each request, in the header “Authorization: Bearer” followed by the token.");
         let body = html! {

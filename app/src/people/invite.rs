@@ -56,30 +56,32 @@ pub fn deliver(visit: &Visit, Invited { email, token }: Invited, list: String) -
     let Some(token) = token else {
         return Ok(Done::to(list, msg!("The invitation to {email} is on its way.", email = email)));
     };
-    visit.note_form_is_shown();
     let page = visit.page(|| {
-        let url = url(visit, &token);
-        let terms = t!(
-            "It works once, within {days} days, and is shown only now. Whoever has it can join, so send it privately.",
-            days = VALID_DAYS
-        );
-        let body = html! {
-            <div class="card">
-                <div class="field">
-                    <label class="label" for="link">{t!("Invitation link")}</label>
-                    <div class="flex gap-2 items-center">
-                        <input id="link" class="mono" readonly=true value=url.clone() aria-describedby="link-terms" />
-                        {copy_button(&url)}
-                    </div>
-                    <p class="hint" id="link-terms">{terms}</p>
-                </div>
-            </div>
-            <div class="actions">
-                {link_button(t!("Back to the invitations"), list).primary()}
-                {link_button(t!("Invite someone else"), here().invite())}
-            </div>
-        };
-        Page::new(t!("Pass this link to {email}", email = email), body).under(t!("People"), here().people()).narrow()
+        let back = link_button(t!("Back to the invitations"), list).primary();
+        let onward = [back, link_button(t!("Invite someone else"), here().invite())];
+        link_page(&email, &token, each(onward)).under(t!("People"), here().people())
     });
     page.map(Done::Reply)
+}
+
+pub fn link_page(email: &str, token: &str, onward: impl Markup) -> Page {
+    let url = url(&visit(), token);
+    let terms = t!(
+        "It works once, within {days} days, and is shown only now. Whoever has it can join, so send it privately.",
+        days = VALID_DAYS
+    );
+    let body = html! {
+        <div class="card">
+            <div class="field">
+                <label class="label" for="link">{t!("Invitation link")}</label>
+                <div class="flex gap-2 items-center">
+                    <input id="link" class="mono" readonly=true value=url.clone() aria-describedby="link-terms" />
+                    {copy_button(&url)}
+                </div>
+                <p class="hint" id="link-terms">{terms}</p>
+            </div>
+        </div>
+        <div class="actions">{onward.html()}</div>
+    };
+    Page::new(t!("Pass this link to {email}", email = email), body).narrow()
 }

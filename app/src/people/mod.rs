@@ -3,7 +3,7 @@
 mod import;
 mod import_preview;
 mod invitations;
-mod invite;
+pub mod invite;
 mod join;
 mod list;
 mod overview;

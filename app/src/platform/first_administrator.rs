@@ -1,9 +1,6 @@
 //! The invitation that lets a tenant's first administrator in. It is the only one that staff make.
 
-use plure_domain::{
-    invitation::{NewInvitation, VALID_DAYS},
-    people::Language,
-};
+use plure_domain::{invitation::NewInvitation, people::Language};
 use plure_service::{
     StaffContext,
     invitations::Invited,
@@ -11,7 +8,7 @@ use plure_service::{
 };
 
 use super::tenant;
-use crate::prelude::*;
+use crate::{people::invite::link_page, prelude::*};
 
 pub fn fields(form: &Form, email: &str) -> Html {
     let sends_mail = visit().service().sends_mail();
@@ -67,17 +64,9 @@ pub async fn invited(cx: &StaffContext, visit: &Visit, slug: &str, Invited { ema
         return Ok(Done::to(paths::tenant(slug), msg!("The invitation to {email} is on its way.", email = email)));
     };
     let tenant = tenants::get(cx, slug).await?.tenant;
-    let url = format!("{}{}", visit.app.public_url, paths::invitation(&token));
     let page = visit.page(|| {
-        let terms = t!(
-            "It works once, within {days} days, and is shown only now. Whoever has it can join, so send it privately.",
-            days = VALID_DAYS
-        );
-        let field =
-            Form::new("link").text("link", t!("Invitation link"), &url).locked(true).monospace().hint(terms).html();
-        let onward = link_button(t!("Go to the tenant"), paths::tenant(slug)).small();
-        let body = html! { <div class="card">{field}<div class="actions">{copy_button(&url)}{onward}</div></div> };
-        tenant::page_under(&tenant, Page::new(t!("Pass this link to {email}", email = email), body)).narrow()
+        let onward = link_button(t!("Go to the tenant"), paths::tenant(slug)).primary();
+        tenant::page_under(&tenant, link_page(&email, &token, onward))
     });
     page.map(Done::Reply)
 }

@@ -73,7 +73,11 @@ async fn act(screen: &Screen, visit: Visit) -> Response {
             (toast, Redirect::to(&to)).into_response()
         }
         Ok(Done::Again) => show(screen, &visit, StatusCode::OK).await,
-        Ok(Done::Reply(reply)) => send(screen.scope, &visit, Ok(reply), StatusCode::OK).await,
+        Ok(Done::Reply(reply)) => {
+            // The form has done its work, so its absence from this page loses nothing.
+            visit.note_form_is_shown();
+            send(screen.scope, &visit, Ok(reply), StatusCode::OK).await
+        }
         Err(Error::Invalid(problems)) => {
             refuse(screen, &visit, form.clone(), StatusCode::UNPROCESSABLE_ENTITY, problems).await
         }
