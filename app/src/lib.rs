@@ -17,8 +17,10 @@ mod web;
 mod access;
 mod account;
 mod agents;
+mod approvals;
 mod audit;
 mod clients;
+mod connections;
 mod drafts;
 mod explainer;
 mod home;
@@ -59,6 +61,8 @@ pub fn screens() -> Vec<Screen> {
         skills::screens(),
         roles::screens(),
         explainer::screens(),
+        connections::screens(),
+        approvals::screens(),
         memory::screens(),
         audit::screens(),
         clients::screens(),

@@ -38,11 +38,13 @@ pub fn of_tenant(cx: &OpContext, waiting: Waiting) -> Vec<Group> {
     let ai = vec![
         (Reviewer, Entry::new(msg!("AI agents"), lu::LuBot, at.agents())),
         (Member, Entry { waiting: waiting.agents, ..Entry::new(msg!("Agent Studio"), lu::LuInbox, at.studio()) }),
+        (Member, Entry { waiting: waiting.writes, ..Entry::new(msg!("Approvals"), lu::LuStamp, at.approvals()) }),
         (Reviewer, Entry { waiting: waiting.skills, ..Entry::new(msg!("Skills"), lu::LuBookOpen, at.skills()) }),
         (Reviewer, Entry::new(msg!("Roles"), lu::LuShield, at.roles())),
         (Reviewer, Entry::new(msg!("Scopes"), lu::LuGrid3x3, at.scopes())),
         (Reviewer, Entry::new(msg!("Access explainer"), lu::LuScanSearch, at.explainer())),
         (Member, Entry::new(msg!("Memory"), lu::LuBrain, at.memory())),
+        (Administrator, Entry::new(msg!("Connections"), lu::LuDatabaseZap, at.connections())),
         (Member, Entry::new(msg!("Connect"), lu::LuPlug, at.connect())),
         (Member, Entry::new(msg!("Connected clients"), lu::LuCable, at.clients())),
         (Administrator, Entry::new(msg!("Audit log"), lu::LuScrollText, at.audit())),

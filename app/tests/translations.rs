@@ -9,7 +9,15 @@ use std::{
 use regex::{Captures, Regex};
 
 /// Relative to this crate, where Cargo runs its tests.
-const SOURCES: [&str; 3] = ["src", "../crates/domain/src", "../crates/service/src"];
+const SOURCES: [&str; 7] = [
+    "src",
+    "../crates/connectors/src",
+    "../crates/domain/src",
+    "../crates/gateway/src",
+    "../crates/runner/src",
+    "../crates/service/src",
+    "../crates/tools/src",
+];
 const LITERAL: &str = r#""((?:[^"\\]|\\.)*)""#;
 
 fn files_in(folder: &Path) -> Vec<PathBuf> {

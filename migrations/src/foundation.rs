@@ -9,7 +9,7 @@ pub fn tables() -> Vec<NewTable> {
     vec![
         table("platform", [
             integer("id"), big_integer("revision"), text_null("setup_token_hash"),
-            boolean("email_enabled"), boolean("runner_enabled"),
+            boolean("email_enabled"), boolean("runner_enabled"), text("key_fingerprint"),
         ]).key(&["id"]),
 
         table("tenants", [

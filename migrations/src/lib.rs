@@ -3,11 +3,13 @@
 //! Times are epoch milliseconds. JSON is kept in text columns, where it can hold any character on both databases.
 
 mod calls;
+mod connections;
 mod definitions;
 mod foundation;
 mod grants;
 mod people;
 mod records;
+mod runs;
 mod staff;
 mod table;
 
@@ -26,6 +28,8 @@ impl MigratorTrait for Migrator {
             Box::new(table::Tables("0004_staff", staff::tables)),
             Box::new(table::Tables("0005_grants", grants::tables)),
             Box::new(table::Tables("0006_calls", calls::tables)),
+            Box::new(table::Tables("0007_connections", connections::tables)),
+            Box::new(table::Tables("0010_runs", runs::tables)),
         ]
     }
 }

@@ -1,13 +1,16 @@
 //! `plure demo`: sample companies in a folder of their own, served on loopback.
 
-use std::{fs, io::Write, path::Path};
+use std::{fs, path::Path};
 
 use anyhow::{Context, Result, ensure};
 use ipnet::IpNet;
-use plure_practice::{Demo, Size};
+use plure_practice::{Demo, Size, stand_ins};
 use plure_service::{Clock, accounts};
 
-use crate::{serve, settings::Settings};
+use crate::{
+    serve,
+    settings::{Settings, write_private},
+};
 
 pub async fn run(mut settings: Settings, size: Size) -> Result<()> {
     ensure!(settings.addr.ip().is_loopback(), "the demo listens on loopback only, such as PLURE_ADDR=127.0.0.1:3000");
@@ -28,18 +31,17 @@ pub async fn run(mut settings: Settings, size: Size) -> Result<()> {
         println!("Making the sample data…");
         plure_practice::fill(&service, &clock, size).await?
     };
-    write_logins(&file, &demo, &settings.public_url()).with_context(|| format!("cannot write {}", file.display()))?;
-    serve::until_stopped(&settings, service, listener, &greeting(&demo, &settings.public_url())).await
+    plure_practice::connect(&service, &format!("http://{}{}", settings.addr, stand_ins::PATH)).await?;
+    write_logins(&file, &demo, &settings.public_url())?;
+    let stand_ins = axum::Router::new().nest(stand_ins::PATH, stand_ins::router());
+    serve::until_stopped(&settings, service, listener, stand_ins, &greeting(&demo, &settings.public_url())).await
 }
 
 fn write_logins(file: &Path, demo: &Demo, url: &str) -> Result<()> {
     let mut json = serde_json::to_value(demo)?;
     json["url"] = url.into();
     fs::create_dir_all(file.parent().unwrap_or(file))?;
-    let mut options = fs::File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    Ok(writeln!(options.write(true).create(true).truncate(true).open(file)?, "{json:#}")?)
+    write_private(file, &format!("{json:#}"))
 }
 
 fn greeting(demo: &Demo, url: &str) -> String {

@@ -16,6 +16,7 @@ use ipnet::IpNet;
 use plure_app::{App, ClientAddress};
 use plure_gateway::{mcp, oauth::AuthorizationServer};
 use plure_service::{Service, sessions};
+use plure_tools::Toolbox;
 use tower_http::{
     CompressionLevel, catch_panic::CatchPanicLayer, compression::CompressionLayer, csrf::CsrfLayer,
     set_header::SetResponseHeaderLayer,
@@ -25,7 +26,12 @@ use tower_sessions::{SessionManagerLayer, cookie::SameSite};
 use crate::assets;
 
 /// Serve it with `ConnectInfo<SocketAddr>`.
-pub fn router(service: &Service, public_url: &str, trusted_proxies: &[IpNet]) -> anyhow::Result<Router> {
+pub fn router(
+    service: &Service,
+    toolbox: &Arc<Toolbox>,
+    public_url: &str,
+    trusted_proxies: &[IpNet],
+) -> anyhow::Result<Router> {
     let leptos = assets::leptos_options()?;
     let assets = assets::router(&leptos);
     let sessions = SessionManagerLayer::new(sessions::Store(service.clone()))
@@ -33,8 +39,13 @@ pub fn router(service: &Service, public_url: &str, trusted_proxies: &[IpNet]) ->
         // With Strict, someone who follows a link from a mail would look signed out.
         .with_same_site(SameSite::Lax)
         .with_secure(public_url.starts_with("https:"));
-    let app =
-        App { service: service.clone(), leptos, has_islands: assets::has_islands(), public_url: public_url.into() };
+    let app = App {
+        service: service.clone(),
+        toolbox: toolbox.clone(),
+        leptos,
+        has_islands: assets::has_islands(),
+        public_url: public_url.into(),
+    };
     let pages = plure_app::router(app)
         .layer(sessions)
         .layer(map_request_with_state(Arc::from(trusted_proxies), note_client_address))

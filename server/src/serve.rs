@@ -3,7 +3,7 @@
 use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
-use axum::serve::ListenerExt;
+use axum::{Router, serve::ListenerExt};
 use plure_connectors::{
     http::{Client, Networks},
     smtp::Mailer,
@@ -32,7 +32,7 @@ pub async fn run(mut settings: Settings) -> Result<()> {
         }
         None => format!("The Admin Center is at {url}"),
     };
-    until_stopped(&settings, service, listener, &greeting).await
+    until_stopped(&settings, service, listener, Router::new(), &greeting).await
 }
 
 /// Takes the port first, so that a second server stops before it touches the data. Port 0 becomes the one given.
@@ -48,14 +48,17 @@ pub(crate) async fn until_stopped(
     settings: &Settings,
     service: Service,
     listener: TcpListener,
+    more_routes: Router,
     greeting: &str,
 ) -> Result<()> {
     let public_url = settings.public_url();
-    let router = http::router(&service, &public_url, &settings.trusted_proxies)?;
+    let client = Client::new(Networks::public_and(&settings.allow_private_networks));
     let mailer = settings.smtp_url.as_ref().map(|url| Mailer::new(url, &settings.mail_from())).transpose()?;
-    let outside = Outside { mailer: mailer.clone().map(Arc::new), public_url: public_url.clone() };
+    let outside =
+        Outside { http: client.clone(), mailer: mailer.clone().map(Arc::new), public_url: public_url.clone() };
     service.limit_emails_per_day(settings.emails_per_day);
-    let toolbox = Toolbox::new(&outside, RateLimit::per_minute(settings.calls_per_minute));
+    let toolbox = Arc::new(Toolbox::new(&outside, RateLimit::per_minute(settings.calls_per_minute)));
+    let router = http::router(&service, &toolbox, &public_url, &settings.trusted_proxies)?.merge(more_routes);
     let (stop, stopping) = tokio::sync::watch::channel(false);
     let allowed_origins = settings.allowed_origins.clone();
     let endpoints =
@@ -64,7 +67,7 @@ pub(crate) async fn until_stopped(
     let authorization = AuthorizationServer {
         service: service.clone(),
         issuer: settings.public_url(),
-        http: Client::new(Networks::public_and(&settings.allow_private_networks)),
+        http: client,
         throttle: Throttle::per_hour(settings.registrations_per_hour),
     };
     let router = router.merge(http::oauth_router(authorization, &settings.trusted_proxies));

@@ -1,10 +1,16 @@
 //! What an operator sets, by a flag or a `PLURE_*` variable.
 
-use std::{net::SocketAddr, path::PathBuf};
+use std::{
+    fs,
+    io::Write,
+    net::SocketAddr,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, bail, ensure};
 use ipnet::IpNet;
-use plure_service::{Clock, Location, Service};
+use plure_service::{Clock, Location, SecretKey, Service};
+use secrecy::ExposeSecret;
 use url::Url;
 
 #[derive(clap::Args)]
@@ -22,6 +28,9 @@ pub struct Settings {
     /// PostgreSQL instead of SQLite, such as postgres://user:password@host/plure
     #[arg(long, env = "PLURE_DATABASE_URL", hide_env_values = true, global = true)]
     pub database_url: Option<String>,
+    /// The key that encrypts stored secrets: 64 hexadecimal digits [default with SQLite: secret.key in the data folder]
+    #[arg(long, env = "PLURE_SECRET_KEY", hide_env_values = true, global = true)]
+    pub secret_key: Option<String>,
     /// The mail server, such as smtps://user:password@mail.example.com
     #[arg(long, env = "PLURE_SMTP_URL", hide_env_values = true, global = true)]
     pub smtp_url: Option<String>,
@@ -51,6 +60,16 @@ pub struct Settings {
 fn origin(typed: &str) -> Result<String> {
     let url = Url::parse(typed).ok().filter(|url| matches!(url.scheme(), "http" | "https") && url.path() == "/");
     Ok(url.context("write it like https://admin.example.com, with no path")?.origin().ascii_serialization())
+}
+
+/// Only its owner can read it.
+pub(crate) fn write_private(path: &Path, text: &str) -> Result<()> {
+    let mut options = fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let file = options.write(true).create(true).truncate(true).open(path);
+    let written = file.and_then(|mut file| writeln!(file, "{text}").and_then(|()| file.sync_all()));
+    written.with_context(|| format!("cannot write {}", path.display()))
 }
 
 impl Settings {
@@ -90,7 +109,25 @@ impl Settings {
         if self.database_url.is_none() {
             folder.recursive(true).create(&path).with_context(|| format!("cannot make {}", path.display()))?;
         }
-        Service::open(&self.location()?, clock).await.context("cannot open the database")
+        Service::open(&self.location()?, clock, &self.key()?).await.context("cannot open the database")
+    }
+
+    /// A key is made only together with its database: a new one for an old database would hide that the right one is lost.
+    fn key(&self) -> Result<SecretKey> {
+        const FORM: &str = "64 hexadecimal digits, such as `openssl rand -hex 32` prints";
+        let file = self.data_dir().join("secret.key");
+        let (text, source) = match (&self.secret_key, self.location()?) {
+            (Some(text), _) => (text.clone(), "PLURE_SECRET_KEY".to_owned()),
+            (None, Location::Postgres(_)) => bail!("with PostgreSQL, set PLURE_SECRET_KEY to {FORM}"),
+            (None, Location::Sqlite(database)) => {
+                if !database.exists() && !file.exists() {
+                    write_private(&file, SecretKey::generate().written().expose_secret())?;
+                }
+                let lost = || format!("cannot read {}; put it back, or set PLURE_SECRET_KEY", file.display());
+                (fs::read_to_string(&file).with_context(lost)?, file.display().to_string())
+            }
+        };
+        text.parse().ok().with_context(|| format!("{source} must hold {FORM}"))
     }
 
     /// For commands that would only mislead if they ran on a new, empty database.

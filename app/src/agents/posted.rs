@@ -57,5 +57,6 @@ pub fn definition(form: &Fields, opened: &Definition) -> Result<Definition> {
         color: form.keyed("color").unwrap_or(opened.color),
         category: form.text("category"),
         quick_prompts: form.get("quick_prompts").lines().map(str::to_owned).collect(),
+        ..opened.clone()
     })
 }

@@ -28,7 +28,7 @@ pub struct Call<'a> {
 
 impl<'a> Call<'a> {
     pub fn of(row: &'a Row, links: &'a Links) -> Option<Self> {
-        matches!(row.action, Some(Action::ToolCalled | Action::ResourceRead)).then(|| Self {
+        matches!(row.action, Some(Action::ToolCalled | Action::ResourceRead | Action::WriteSending)).then(|| Self {
             row,
             links,
             details: row.details(),

@@ -27,6 +27,8 @@ const ROWS_FOR_ACTORS: usize = 200;
 /// Each takes in the actions of one [`Action::group`].
 static TOPICS: &[(&str, Message)] = &[
     ("call", msg!("Calls")),
+    ("write", msg!("Writes")),
+    ("connection", msg!("Connections")),
     ("email", msg!("Email")),
     ("client", msg!("AI clients")),
     ("agent", msg!("Agents")),

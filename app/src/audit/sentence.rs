@@ -3,11 +3,11 @@
 use std::{collections::HashSet, sync::Arc};
 
 use plure_domain::{
-    AgentId, MemoryId, RoleId, SkillId, UserId,
+    AgentId, ConnectionId, MemoryId, RoleId, SkillId, UserId, WriteId,
     audit::{Action, ObjectKind, Outcome},
     policy::Policy,
 };
-use plure_service::{audit::Row, memory};
+use plure_service::{DAY, audit::Row, memory};
 
 use crate::{drafts::revealed, prelude::*};
 
@@ -20,7 +20,7 @@ const OBJECT: &str = "\u{2}";
 pub struct Links {
     pub(super) policy: Option<Arc<Policy>>,
     memories: HashSet<MemoryId>,
-    to_people: bool,
+    is_administrator: bool,
 }
 
 impl Links {
@@ -30,7 +30,7 @@ impl Links {
         Ok(Self {
             policy: if cx.is(Standing::Reviewer) { Some(cx.policy().await?) } else { None },
             memories: memory::still_there(cx, memories).await?,
-            to_people: cx.is(Standing::Administrator),
+            is_administrator: cx.is(Standing::Administrator),
         })
     }
 
@@ -40,8 +40,15 @@ impl Links {
             ObjectKind::Agent => policy?.agent(AgentId(id)).map(|agent| here().agent(agent.id)),
             ObjectKind::Skill => policy?.skill(SkillId(id)).map(|skill| here().skill(skill.id)),
             ObjectKind::Role => policy?.role(RoleId(id)).map(|role| here().role(role.id)),
-            ObjectKind::Person => self.to_people.then(|| here().person(UserId(id))),
+            ObjectKind::Person => self.is_administrator.then(|| here().person(UserId(id))),
             ObjectKind::Memory => self.memories.get(&MemoryId(id)).map(|id| here().memory_entry(*id)),
+            ObjectKind::Connection if self.is_administrator => {
+                policy?.connection(ConnectionId(id)).map(|connection| here().connection(connection.id))
+            }
+            // Old ones are removed.
+            ObjectKind::Write => (self.is_administrator && visit().service().now() - row.at < 27 * DAY)
+                .then(|| here().approval(WriteId(id))),
+            ObjectKind::Connection => None,
             ObjectKind::Tenant | ObjectKind::Invitation | ObjectKind::Client | ObjectKind::Platform => None,
             ObjectKind::Tool | ObjectKind::Email => None,
         }
@@ -75,7 +82,8 @@ pub(super) fn outcome_badge(outcome: Outcome) -> Html {
     let tone = match outcome {
         Outcome::Done => Tone::Success,
         Outcome::Refused => Tone::Warning,
-        Outcome::Failed => Tone::Danger,
+        Outcome::Waiting => Tone::Info,
+        Outcome::Failed | Outcome::Unknown => Tone::Danger,
     };
     badge(tone, say(&outcome.label()))
 }
@@ -91,6 +99,8 @@ pub fn sign(row: &Row) -> Html {
         (_, Some(ObjectKind::Role)) => lu::LuShield,
         (_, Some(ObjectKind::Memory)) => lu::LuBrain,
         (_, Some(ObjectKind::Tool)) => lu::LuWrench,
+        (_, Some(ObjectKind::Connection)) => lu::LuDatabaseZap,
+        (_, Some(ObjectKind::Write)) => lu::LuStamp,
         (_, Some(ObjectKind::Email)) => lu::LuMail,
         (_, Some(ObjectKind::Client)) => lu::LuCable,
         (_, Some(ObjectKind::Tenant)) => lu::LuBuilding2,

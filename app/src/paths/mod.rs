@@ -2,6 +2,7 @@
 
 mod access;
 mod clients;
+mod connections;
 mod people;
 mod platform;
 mod records;
@@ -47,6 +48,7 @@ pub fn of_link(link: &Link) -> String {
     match link {
         Link::Invitation { token } => invitation(token),
         Link::PasswordReset { token } => password_reset(token),
+        Link::Approvals { tenant_slug } => Paths::of(tenant_slug).approvals(),
         Link::Draft { tenant_slug, id } => Paths::of(tenant_slug).draft(*id),
     }
 }

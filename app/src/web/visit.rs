@@ -21,6 +21,7 @@ use jiff::tz::TimeZone;
 use leptos::prelude::{LeptosOptions, Owner, provide_context, use_context};
 use plure_domain::{Keyed, Message, Problems, msg, people::Language};
 use plure_service::{Account, ClientAddress, Error, Paging, Result, Service, sessions};
+use plure_tools::Toolbox;
 use tower_sessions::Session;
 
 use super::{Fields, Reply};
@@ -31,6 +32,7 @@ const ROWS_PER_PAGE: usize = 50;
 /// What the server gives the pages.
 pub struct App {
     pub service: Service,
+    pub toolbox: Arc<Toolbox>,
     pub leptos: LeptosOptions,
     /// False in a build without the wasm target.
     pub has_islands: bool,
@@ -125,6 +127,11 @@ impl Visit {
 
     pub fn service(&self) -> &Service {
         &self.app.service
+    }
+
+    /// For what reaches the outside, such as testing a connection.
+    pub fn toolbox(&self) -> &Arc<Toolbox> {
+        &self.app.toolbox
     }
 
     /// A `{name}` of the route. A value that cannot exist answers as one that does not.

@@ -10,9 +10,10 @@ use std::{
     time::Duration,
 };
 
+pub use reqwest::{Method, RequestBuilder, Response, StatusCode, header};
 use reqwest::{
     dns::{Addrs, Name, Resolve, Resolving},
-    header::{self, HeaderMap},
+    header::HeaderMap,
     redirect::{Action, Attempt, Policy},
 };
 use url::{Host, Url};
@@ -53,53 +54,75 @@ pub struct Fetched {
     pub max_age: Option<Duration>,
 }
 
+/// Made on first use, so that a machine without root certificates can still serve.
+type Lazy = Arc<OnceLock<Result<reqwest::Client, Error>>>;
+
 /// Cheap to clone.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Client {
     networks: Networks,
-    /// Made on first use, so that a machine without root certificates can still serve.
-    inner: Arc<OnceLock<Result<reqwest::Client, Error>>>,
+    /// It follows no redirect, which could take a credential or a write elsewhere.
+    direct: Lazy,
+    following: Lazy,
 }
 
 impl Client {
     pub fn new(networks: Networks) -> Self {
-        Self { networks, inner: Arc::default() }
+        Self { networks, ..Self::default() }
     }
 
-    fn build(&self) -> Result<reqwest::Client, Error> {
+    fn build(&self, redirects: Policy) -> Result<reqwest::Client, Error> {
         #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but the database and mail use it too")]
         let provider = rustls::crypto::ring::default_provider();
         // It fails only if there is one already.
         _ = provider.install_default();
-        let networks = self.networks.clone();
         let builder = reqwest::Client::builder()
             // A proxy would resolve names itself, out of our sight.
             .no_proxy()
-            .dns_resolver(Resolver(networks.clone()))
-            .redirect(Policy::custom(move |attempt| judge_redirect(&networks, attempt)))
+            .dns_resolver(Resolver(self.networks.clone()))
+            .redirect(redirects)
             .connect_timeout(CONNECT_TIMEOUT)
-            .timeout(ANSWER_TIMEOUT)
             .user_agent(concat!("plure/", env!("CARGO_PKG_VERSION")));
         Ok(builder.build()?)
     }
 
-    /// The body of a successful answer, of at most `limit` bytes.
+    /// For a library that calls only below `url`: a literal address elsewhere would go unchecked.
+    /// It has no limit on the time to answer, so the caller sets one.
+    pub fn for_library(&self, url: &Url) -> Result<reqwest::Client, Error> {
+        check_literal(&self.networks, url)?;
+        self.direct.get_or_init(|| self.build(Policy::none())).clone()
+    }
+
+    /// Its time limit covers the whole answer. Read the body with [`read`].
+    pub fn request(&self, method: Method, url: &Url) -> Result<RequestBuilder, Error> {
+        Ok(self.for_library(url)?.request(method, url.clone()).timeout(ANSWER_TIMEOUT))
+    }
+
+    /// The body of a successful answer, of at most `limit` bytes. It follows redirects.
     pub async fn get_json(&self, url: &Url, limit: usize) -> Result<Fetched, Error> {
         check_literal(&self.networks, url)?;
-        let client = self.inner.get_or_init(|| self.build()).clone()?;
-        let mut response = client.get(url.clone()).header(header::ACCEPT, "application/json").send().await?;
+        let networks = self.networks.clone();
+        let policy = || Policy::custom(move |attempt| judge_redirect(&networks, attempt));
+        let request = self.following.get_or_init(|| self.build(policy())).clone()?.get(url.clone());
+        let response = request.timeout(ANSWER_TIMEOUT).header(header::ACCEPT, "application/json").send().await?;
         if !response.status().is_success() {
             return Err(Error::Status(response.status().as_u16()));
         }
-        let mut body = Vec::new();
-        while let Some(chunk) = response.chunk().await? {
-            if body.len() + chunk.len() > limit {
-                return Err(Error::TooLong(limit));
-            }
-            body.extend_from_slice(&chunk);
-        }
-        Ok(Fetched { url: response.url().clone(), body, max_age: max_age(response.headers()) })
+        let (url, max_age) = (response.url().clone(), max_age(response.headers()));
+        Ok(Fetched { url, max_age, body: read(response, limit).await? })
     }
+}
+
+/// A body of at most `limit` bytes.
+pub async fn read(mut response: Response, limit: usize) -> Result<Vec<u8>, Error> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        if body.len() + chunk.len() > limit {
+            return Err(Error::TooLong(limit));
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(body)
 }
 
 fn check_literal(networks: &Networks, url: &Url) -> Result<(), Error> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AgentId, Keyed, Problems,
+    AgentId, Keyed, ModelId, Problems,
     area::Endpoint,
     keyed,
     layer::{Audience, Layer, Limits},
@@ -73,6 +73,9 @@ pub struct Definition {
     pub color: Color,
     pub category: String,
     pub quick_prompts: Vec<String>,
+    /// For runs and the training chat. An AI client brings its own.
+    pub model: Option<ModelId>,
+    pub temperature: Option<f64>,
 }
 
 /// A former ancestor's limits, which an agent keeps as its own after a restore or a copy.

@@ -54,6 +54,8 @@ keyed! {
         Person = "person" => msg!("Person"),
         Invitation = "invitation" => msg!("Invitation"),
         Memory = "memory" => msg!("Memory"),
+        Connection = "connection" => msg!("Connection"),
+        Write = "write" => msg!("Write"),
         Client = "client" => msg!("Client"),
         Platform = "platform" => msg!("Platform"),
         Tool = "tool" => msg!("Tool"),
@@ -66,6 +68,8 @@ keyed! {
         Done = "done" => msg!("Done"),
         Refused = "refused" => msg!("Refused"),
         Failed = "failed" => msg!("Failed"),
+        Waiting = "waiting" => msg!("Waiting"),
+        Unknown = "unknown" => msg!("Outcome unknown"),
     }
 }
 
@@ -112,6 +116,20 @@ keyed! {
         PasswordChanged = "account.password_changed" => msg!("{actor} changed their password"),
         PasswordReset = "account.password_reset" => msg!("{actor} set a new password through a reset link"),
         ResetLinkMade = "account.reset_link_made" => msg!("{actor} made a password reset link for {object}"),
+
+        // Connections, and writes to them.
+        ConnectionCreated = "connection.created" => msg!("{actor} added the connection {object}"),
+        ConnectionChanged = "connection.changed" => msg!("{actor} changed the connection {object}"),
+        ConnectionDisabled = "connection.disabled" => msg!("{actor} disabled the connection {object}"),
+        ConnectionEnabled = "connection.enabled" => msg!("{actor} enabled the connection {object}"),
+        ConnectionDeleted = "connection.deleted" => msg!("{actor} deleted the connection {object}"),
+        WriteSending = "write.sending" => msg!("{actor} began to send a write with {object}"),
+        WriteHeld = "write.held" => msg!("{actor} asked for approval of {object}"),
+        WriteApproved = "write.approved" => msg!("{actor} approved {object}"),
+        WriteRejected = "write.rejected" => msg!("{actor} rejected {object}"),
+        WriteCancelled = "write.cancelled" => msg!("{actor} cancelled {object}"),
+        WriteExpired = "write.expired" => msg!("{actor} closed {object}, on which nobody had decided in time"),
+        WriteSent = "write.sent" => msg!("{actor} sent the approved write {object}"),
 
         // Memory.
         MemoryAdded = "memory.added" => msg!("{actor} added the memory entry {object}"),

@@ -7,6 +7,7 @@ pub mod agent;
 pub mod area;
 pub mod audit;
 pub mod cloning;
+pub mod connection;
 pub mod draft;
 pub mod email;
 pub mod fit;
@@ -30,6 +31,7 @@ pub mod tenant;
 pub mod text;
 pub mod text_diff;
 pub mod tools;
+pub mod writes;
 
 mod keyed;
 

@@ -6,9 +6,10 @@ use std::{
 };
 
 use crate::{
-    AgentId, RoleId, SkillId,
+    AgentId, ConnectionId, RoleId, SkillId,
     access::{Catalog, Permissions, Reach},
     agent::{Agent, DEPTH_LIMIT},
+    connection::Connection,
     people::People,
     role::Role,
     skill::Skill,
@@ -20,6 +21,7 @@ use crate::{
 pub struct Policy {
     pub catalog: Arc<Catalog>,
     pub people: Arc<People>,
+    pub connections: Arc<[Connection]>,
     pub(crate) roles: Arc<Roles>,
     skills: Arc<Vec<Skill>>,
     /// In alphabetical order.
@@ -86,12 +88,18 @@ impl Node {
 }
 
 impl Policy {
-    pub fn new(agents: Vec<Agent>, roles: Vec<Role>, mut skills: Vec<Skill>, people: Arc<People>) -> Self {
+    pub fn new(
+        agents: Vec<Agent>,
+        roles: Vec<Role>,
+        mut skills: Vec<Skill>,
+        connections: Arc<[Connection]>,
+        people: Arc<People>,
+    ) -> Self {
         skills.sort_by(|a, b| a.name.cmp(&b.name));
         let catalog = Arc::new(Catalog::new(&skills));
         let roles = Roles::new(&catalog, roles);
         let (nodes, by_id, children, by_name) = Default::default();
-        Self { catalog, people, roles, skills: Arc::new(skills), nodes, by_id, children, by_name }
+        Self { catalog, people, connections, roles, skills: Arc::new(skills), nodes, by_id, children, by_name }
             .with_nodes(agents.into_iter().map(Node::new).collect())
     }
 
@@ -102,9 +110,9 @@ impl Policy {
             children.entry(node.agent.parent()).or_default().push(index);
         }
         let by_id = nodes.iter().enumerate().map(|(index, node)| (node.agent.id, index)).collect();
-        let (catalog, people) = (self.catalog.clone(), self.people.clone());
+        let (catalog, people, connections) = (self.catalog.clone(), self.people.clone(), self.connections.clone());
         let (roles, skills) = (self.roles.clone(), self.skills.clone());
-        Self { catalog, people, roles, skills, nodes, by_id, children, by_name: OnceLock::new() }
+        Self { catalog, people, connections, roles, skills, nodes, by_id, children, by_name: OnceLock::new() }
     }
 
     /// The nodes, less what was worked out for them under this policy.
@@ -142,6 +150,10 @@ impl Policy {
     pub fn role_named(&self, name: &str) -> Option<&Role> {
         let key = name_key(name);
         self.roles().iter().find(|role| name_key(role.name()) == key)
+    }
+
+    pub fn connection(&self, id: ConnectionId) -> Option<&Connection> {
+        self.connections.iter().find(|connection| connection.id == id)
     }
 
     pub fn skills(&self) -> &[Skill] {

@@ -11,6 +11,7 @@ use crate::{
 pub const SEND_EMAIL: &str = "plure_send_email";
 pub const HAND_OFF: &str = "plure_handoff_to_agent";
 pub const DELEGATE: &str = "plure_delegate";
+pub const WRITE_RESULT: &str = "plure_write_result";
 pub const SELECT_TENANT: &str = "select_tenant";
 
 /// What `/super` has beside the recovery tools. No role or layer bears on them: they are for staff.
@@ -126,6 +127,7 @@ fn table() -> Vec<Tool> {
     add("plure_list_skills", Basics, AlwaysOn, FREE, &[], msg!("List the allowed skills"));
     add("plure_read_skill", Basics, AlwaysOn, FREE, &[], msg!("Read an allowed skill"));
     add("plure_search_knowledge", Basics, AlwaysOn, FREE, &[], msg!("Search the agent's knowledge"));
+    add(WRITE_RESULT, Basics, AlwaysOn, FREE, &[], msg!("Fetch the outcome of a write that waits"));
     add("plure_return_to_parent_agent", Basics, AlwaysOn, FREE, &[], msg!("Return from a hand-off"));
     add("select_agent", Basics, Recovery, FREE, &[], msg!("Select an agent"));
     add("plure_list_agents", Basics, Recovery, FREE, &[], msg!("List the agents that can be selected"));

@@ -13,7 +13,9 @@ struct Filled {
 impl Filled {
     async fn new(size: Size) -> Self {
         let (folder, clock) = (tempfile::tempdir().unwrap(), Clock::default());
-        let service = Service::open(&Location::Sqlite(folder.path().join("plure.db")), clock.clone()).await.unwrap();
+        let service = Service::open(&Location::Sqlite(folder.path().join("plure.db")), clock.clone(), &[7; 32].into())
+            .await
+            .unwrap();
         let demo = fill(&service, &clock, size).await.unwrap();
         assert!((clock.now() - Clock::default().now()).abs() < MINUTE, "the clock is back in the present");
         Self { service, demo, _folder: folder }

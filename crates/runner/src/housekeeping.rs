@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use plure_service::{Result, Service, accounts, audit, calls, grants, memory, password_reset, people, sessions, trash};
+use plure_service::{
+    Result, Service, accounts, audit, calls, grants, memory, password_reset, people, sessions, trash, writes,
+};
 
 const EVERY: Duration = Duration::from_secs(60 * 60);
 
@@ -21,6 +23,7 @@ pub async fn sweep(service: &Service) {
     report("MCP sessions", calls::sessions::purge_expired(service).await);
     report("sign-in attempts", accounts::purge_attempts(service).await);
     report("grants", grants::purge_expired(service).await);
+    report("waiting writes", writes::sweep(service).await);
     report("reset links", password_reset::purge_expired(service).await);
     report("uploaded people", people::import::purge_expired(service).await);
     report("memory history", memory::purge_expired(service).await);

@@ -43,16 +43,27 @@ impl Service {
     }
 }
 
+async fn check_in(db: &impl ConnectionTrait, tenant: &store::tenant::Model, email: &mut Email) -> Result<()> {
+    if !crate::tenants::platform(db).await?.email_enabled {
+        return Err(Error::Forbidden(msg!("This server has email disabled. Only Plur-e can switch it on.")));
+    }
+    email.tidy().or_ok()?;
+    email.check_domains(&tenant.email_domains.0).map_err(Error::Forbidden)
+}
+
+/// So that nobody is asked to approve an email that could not go.
+pub async fn check(call: &CallContext, email: &mut Email) -> Result<()> {
+    let db = call.op().read(Standing::Member)?;
+    let tenant = store::tenant::Entity::find_by_id(call.op().tenant().id).one(db).await?.ok_or(Error::NotFound)?;
+    check_in(db, &tenant, email).await
+}
+
 /// The tenant's row is held, so that a race cannot pass the limit or a change to the domains.
 pub async fn clear(call: &CallContext, mut email: Email) -> Result<Cleared> {
     use agent_email::Column::{At, TenantId};
     call.decide(SEND_EMAIL)?;
     let tx = call.op().begin(Standing::Member).await?;
-    if !crate::tenants::platform(&tx.db).await?.email_enabled {
-        return Err(Error::Forbidden(msg!("This server has email disabled. Only Plur-e can switch it on.")));
-    }
-    email.tidy().or_ok()?;
-    email.check_domains(&tx.tenant.email_domains.0).map_err(Error::Forbidden)?;
+    check_in(&tx.db, &tx.tenant, &mut email).await?;
 
     let daily_limit = call.op().service.emails_per_day.load(Ordering::Relaxed);
     let expired = agent_email::Entity::delete_many().filter(TenantId.eq(tx.tenant.id)).filter(At.lte(tx.now - DAY));

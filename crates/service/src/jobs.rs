@@ -2,7 +2,9 @@
 //!
 //! A claim is a lease: if its worker dies, the job falls due again. So every task must be safe to repeat.
 
-use plure_domain::{DraftId, InvitationId, UserId, draft::DraftState, invitation::Delivery, people::Language};
+use plure_domain::{
+    DraftId, InvitationId, TenantId, UserId, draft::DraftState, invitation::Delivery, people::Language,
+};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
@@ -26,6 +28,7 @@ pub enum Task {
     Submitted { draft: DraftId, to: UserId },
     Decided { draft: DraftId, state: DraftState, by: String, reason: String },
     Invitation { id: InvitationId },
+    WritesWaiting { tenant: TenantId, to: UserId },
 }
 
 impl Task {
@@ -33,7 +36,7 @@ impl Task {
     fn priority(&self) -> i32 {
         match self {
             Self::PasswordReset { .. } => 0,
-            Self::Submitted { .. } | Self::Decided { .. } => 1,
+            Self::Submitted { .. } | Self::Decided { .. } | Self::WritesWaiting { .. } => 1,
             Self::Invitation { .. } => 2,
         }
     }

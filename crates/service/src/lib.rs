@@ -6,6 +6,7 @@ pub mod accounts;
 pub mod agents;
 pub mod audit;
 pub mod calls;
+pub mod connections;
 pub mod drafts;
 pub mod email;
 pub mod grants;
@@ -14,6 +15,7 @@ pub mod invitations;
 pub mod jobs;
 pub mod mail;
 pub mod memory;
+pub mod models;
 pub mod oauth;
 pub mod password_reset;
 pub mod people;
@@ -26,6 +28,7 @@ pub mod settings;
 pub mod skills;
 pub mod trash;
 pub mod versions;
+pub mod writes;
 
 mod approval;
 mod clock;
@@ -39,6 +42,7 @@ mod secrets;
 mod store;
 mod tenants;
 mod transaction;
+mod vault;
 
 use std::sync::{
     Arc,
@@ -53,12 +57,16 @@ pub use one_of::OneOf;
 pub use paging::{Paged, Paging};
 pub use secrets::random_token;
 pub use store::Location;
+pub use vault::SecretKey;
 
 /// The handle to one database. Cheap to clone.
 #[derive(Clone)]
 pub struct Service {
     db: store::Database,
     policies: Arc<policies::Cache>,
+    vault: vault::Vault,
+    credentials: Arc<connections::Credentials>,
+    noted_health: Arc<connections::Noted>,
     lookups: calls::Lookups,
     calls: calls::Writer,
     memories: Arc<memory::Indexes>,
@@ -70,20 +78,23 @@ pub struct Service {
 
 impl Service {
     /// Connects, and brings the schema up to date.
-    pub async fn open(location: &Location, clock: Clock) -> Result<Self> {
+    pub async fn open(location: &Location, clock: Clock, key: &SecretKey) -> Result<Self> {
         let db = store::Database::open(location).await?;
         let service = Self {
             lookups: calls::Lookups::start(db.reader.clone()),
             calls: calls::Writer::start(db.clone()),
             db,
             policies: Arc::default(),
+            vault: vault::Vault::new(key),
+            credentials: Arc::default(),
+            noted_health: Arc::default(),
             memories: Arc::default(),
             recent_diffs: Arc::default(),
             clock,
             has_mail_server: Arc::default(),
             emails_per_day: Arc::new(plure_domain::email::DAILY_LIMIT.into()),
         };
-        tenants::prepare_platform(&service).await?;
+        tenants::prepare_platform(&service, key).await?;
         Ok(service)
     }
 

@@ -1,7 +1,7 @@
 //! What each mail says, and to whom. That is worked out as it is sent, so nobody is told what is no longer theirs.
 
 use plure_domain::{
-    DraftId, Message, UserId,
+    DraftId, Message, TenantId, UserId,
     draft::DraftState,
     invitation::VALID_DAYS,
     msg,
@@ -30,6 +30,7 @@ pub enum Link {
     Invitation { token: String },
     PasswordReset { token: String },
     Draft { tenant_slug: String, id: DraftId },
+    Approvals { tenant_slug: String },
 }
 
 /// Queues the news that `draft` has just changed state: for the reviewers, or for its author.
@@ -57,6 +58,7 @@ pub async fn compose(service: &Service, job: &Job) -> Result<Option<Letter>> {
         Task::Invitation { id } => invited(service, *id).await,
         Task::PasswordReset { .. } if job.0.created_at + VALID_MINUTES * MINUTE < service.now() => return Ok(None),
         Task::PasswordReset { email, language } => reset(service, email, *language).await,
+        Task::WritesWaiting { tenant, to } => writes_waiting(service, *tenant, *to).await,
         Task::Submitted { draft, to } => submitted(service, *draft, *to).await,
         Task::Decided { draft, state, by, reason } => decided(service, *draft, *state, by, reason).await,
     };
@@ -146,7 +148,28 @@ async fn decided(service: &Service, id: DraftId, state: DraftState, by: &str, re
     about_draft(service, &draft, (draft.author_id, Standing::Member), subject, opening).await
 }
 
-/// Only for someone who still has that standing in the draft's tenant.
+/// It quotes nothing of the writes, whose words are a model's.
+async fn writes_waiting(service: &Service, tenant: TenantId, to: UserId) -> Result<Letter> {
+    let reader = Reader::of(service, tenant, to, Standing::Administrator).await?;
+    let count =
+        crate::writes::waiting(&reader.account.enter(&reader.tenant.slug).map_err(|_| Error::NotFound)?).await?;
+    if count == 0 {
+        return Err(Error::NotFound);
+    }
+    let subject = plure_domain::plural!(
+        count,
+        "{count} write is waiting for approval",
+        "{count} writes are waiting for approval"
+    );
+    let opening = vec![
+        msg!(
+            "An AI client or a run has asked to change something, and nothing is changed until an administrator agrees."
+        ),
+        msg!("See what it changes, and decide:"),
+    ];
+    Ok(reader.letter(subject, opening, |tenant_slug| Link::Approvals { tenant_slug }))
+}
+
 async fn about_draft(
     service: &Service,
     draft: &draft::Model,
@@ -154,16 +177,37 @@ async fn about_draft(
     subject: Message,
     opening: Vec<Message>,
 ) -> Result<Letter> {
-    let account = crate::Account::load(service, to).await?.ok_or(Error::NotFound)?;
-    let mut memberships = account.memberships().iter();
-    let membership = memberships.find(|each| each.tenant.id == draft.tenant_id && each.standing >= standing);
-    let tenant = &membership.ok_or(Error::NotFound)?.tenant;
-    Ok(Letter {
-        to: account.email.clone(),
-        language: account.language.unwrap_or_default(),
-        subject,
-        opening,
-        link: Link::Draft { tenant_slug: tenant.slug.clone(), id: draft.id },
-        closing: msg!("You get this mail as a member of {tenant} on Plur-e Admin Center.", tenant = &tenant.name),
-    })
+    let reader = Reader::of(service, draft.tenant_id, to, standing).await?;
+    Ok(reader.letter(subject, opening, |tenant_slug| Link::Draft { tenant_slug, id: draft.id }))
+}
+
+/// Someone who is written to as a member of a tenant.
+pub(crate) struct Reader {
+    account: crate::Account,
+    tenant: crate::Tenant,
+}
+
+impl Reader {
+    /// Not found unless they still have that standing there.
+    pub async fn of(service: &Service, tenant: TenantId, id: UserId, standing: Standing) -> Result<Self> {
+        let account = crate::Account::load(service, id).await?.ok_or(Error::NotFound)?;
+        let membership =
+            account.memberships().iter().find(|each| each.tenant.id == tenant && each.standing >= standing);
+        Ok(Self { tenant: membership.ok_or(Error::NotFound)?.tenant.clone(), account })
+    }
+
+    /// `link` is given the tenant's short name.
+    pub fn letter(self, subject: Message, opening: Vec<Message>, link: impl FnOnce(String) -> Link) -> Letter {
+        Letter {
+            language: self.account.language.unwrap_or_default(),
+            to: self.account.email,
+            subject,
+            opening,
+            link: link(self.tenant.slug),
+            closing: msg!(
+                "You get this mail as a member of {tenant} on Plur-e Admin Center.",
+                tenant = self.tenant.name
+            ),
+        }
+    }
 }

@@ -65,7 +65,7 @@ pub async fn of_platform(service: &Service, revision: i64) -> Result<Arc<Policy>
         ..Agent::unpublished(row.id, row.definition.0)
     };
     let agents = store::platform_agent::Entity::find().all(&service.db.reader).await?.into_iter().map(agent);
-    let policy = Arc::new(Policy::new(agents.collect(), Vec::new(), Vec::new(), Arc::default()));
+    let policy = Arc::new(Policy::new(agents.collect(), Vec::new(), Vec::new(), Arc::default(), Arc::default()));
     let cached = Cached { revisions, people_revision: 0, policy: policy.clone() };
     service.policies.0.write().insert(TenantId::PLATFORM, cached);
     Ok(policy)
@@ -110,7 +110,9 @@ async fn load(db: &impl ConnectionTrait, tenant: TenantId, people: Arc<People>) 
         endpoint: endpoint.0,
         version,
     });
-    Ok(Policy::new(agents, roles.collect(), skills.collect(), people))
+    let connections = crate::connections::of_tenant(tenant).all(db).await?;
+    let connections = connections.iter().map(crate::connections::of_row).collect();
+    Ok(Policy::new(agents, roles.collect(), skills.collect(), connections, people))
 }
 
 pub fn ordinary_agent(row: &store::agent::Model) -> Agent {

@@ -18,11 +18,11 @@ use crate::{
     store::prelude::*,
 };
 
-pub async fn prepare_platform(service: &Service) -> Result<()> {
+pub async fn prepare_platform(service: &Service, key: &crate::SecretKey) -> Result<()> {
     let db = service.db.write().await?;
-    let query = "INSERT INTO platform (id, revision, email_enabled, runner_enabled) VALUES (1, 1, TRUE, TRUE) \
-        ON CONFLICT DO NOTHING";
-    if db.execute_raw(sql(&db, query, [])).await?.rows_affected() == 1 {
+    let query = "INSERT INTO platform (id, revision, email_enabled, runner_enabled, key_fingerprint) \
+        VALUES (1, 1, TRUE, TRUE, $1) ON CONFLICT DO NOTHING";
+    if db.execute_raw(sql(&db, query, [key.fingerprint().into()])).await?.rows_affected() == 1 {
         let row = |SystemAgent { key, version, definition }| store::system_agent::Model {
             key,
             version,
@@ -32,6 +32,8 @@ pub async fn prepare_platform(service: &Service) -> Result<()> {
         };
         insert_all(&db, system::originals().map(row).collect()).await?;
         audit::start(&db, TenantId::PLATFORM).await?;
+    } else if platform(&db).await?.key_fingerprint != key.fingerprint() {
+        return Err(Error::internal("its secrets were encrypted with another key; set PLURE_SECRET_KEY to that one"));
     }
     Ok(db.commit().await?)
 }

@@ -1,6 +1,9 @@
 //! Sending email. The service records it before it leaves; the call's own record then holds the outcome.
 
-use plure_connectors::smtp::{Mail, SendError};
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use plure_connectors::smtp::{Mail, Mailer, SendError};
 use plure_domain::{
     email::{Email, RECIPIENTS_LIMIT, SUBJECT_LIMIT},
     tools::SEND_EMAIL,
@@ -9,15 +12,15 @@ use plure_service::{calls::CallContext, email};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Effect, Outside, Refusal, Reply, Tool, Toolbox};
+use crate::{Effect, Output, Outside, Refusal, Reply, Tool, Toolbox, Write};
 
 pub fn register(toolbox: &mut Toolbox, outside: &Outside) {
     let description = "Sends a plain-text email from this server's mailbox, at once; it cannot be taken back. \
         Show the user the recipients and the text, and get their agreement, first. \
         Every recipient must be in a domain that the tenant allows, or nothing is sent. At most 10 recipients in all.";
     let outside = outside.clone();
-    let handler = move |call, message| send(outside.clone(), call, message);
-    toolbox.add(Tool::new(SEND_EMAIL, "Send email", Effect::Sends, description, handler));
+    let handler = move |call, message| plan(outside.clone(), call, message);
+    toolbox.add(Tool::writing(SEND_EMAIL, "Send email", Effect::Sends, description, handler).giving::<Sent>());
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -45,10 +48,17 @@ struct Sent {
     id: String,
 }
 
-async fn send(outside: Outside, call: CallContext, Message { to, subject, body, cc, bcc }: Message) -> Reply<Sent> {
+async fn plan(outside: Outside, call: CallContext, Message { to, subject, body, cc, bcc }: Message) -> Reply<Write> {
     let no_server = "This server has email disabled: its operator has set up no mail server. Give the user the text.";
     let mailer = outside.mailer.ok_or_else(|| Refusal::new(no_server))?;
-    let email = Email { to, cc: cc.unwrap_or_default(), bcc: bcc.unwrap_or_default(), subject, body };
+    let mut email = Email { to, cc: cc.unwrap_or_default(), bcc: bcc.unwrap_or_default(), subject, body };
+    email::check(&call, &mut email).await?;
+    let summary = format!("Send the email “{}”", email.subject);
+    let send = async move { Output::of(send(mailer, call, email).await?) }.boxed();
+    Ok(Write { connection: None, summary, company: None, version: None, present: None, send })
+}
+
+async fn send(mailer: Arc<Mailer>, call: CallContext, email: Email) -> Reply<Sent> {
     let cleared = email::clear(&call, email).await?;
 
     let (id, recipients) = (cleared.id().to_string(), cleared.email().recipients().count());
@@ -64,7 +74,7 @@ async fn send(outside: Outside, call: CallContext, Message { to, subject, body, 
         SendError::Unconfirmed(_) => {
             let text = "Outcome unknown: the mail server did not answer, and may have sent the email. \
                 Do not send it again unless the user asks.";
-            return Err(Refusal::Failed(text.to_owned()));
+            return Err(Refusal::Unknown(text.to_owned()));
         }
     };
     email::not_sent(&call, cleared).await?;

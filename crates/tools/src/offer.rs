@@ -27,7 +27,7 @@ impl Toolbox {
 
     pub fn tools(&self, caller: &Caller) -> Vec<Offered<'_>> {
         let allows = caller.offers();
-        let offered = self.tools.iter().filter(|tool| allows(tool.name) && (tool.withheld)(caller).is_none());
+        let offered = self.tools.iter().filter(|tool| allows(&tool.name) && tool.withheld_from(caller).is_none());
         offered.map(|tool| Offered { tool, input_schema: input_schema(tool, caller) }).collect()
     }
 

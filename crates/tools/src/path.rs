@@ -1,9 +1,9 @@
 //! The one path of a resolved call: decide, execute, record. No answer leaves before its record is durable.
 
-use std::{panic::AssertUnwindSafe, time::Instant};
+use std::{mem::take, panic::AssertUnwindSafe, time::Instant};
 
 use futures_util::FutureExt;
-use plure_domain::{audit::Action, tools::SELECT_TENANT};
+use plure_domain::{WriteId, audit::Action, tools::SELECT_TENANT};
 use plure_service::{
     Error,
     calls::{Caller, Ending, Record},
@@ -11,9 +11,9 @@ use plure_service::{
 };
 use serde_json::{Map, Value};
 
-use crate::{Refusal, Reply, Tool, Toolbox, offer::TENANT_ARGUMENT};
+use crate::{Output, Refusal, Reply, Tool, Toolbox, offer::TENANT_ARGUMENT, tool::Step};
 
-const NOT_RECORDING: &str =
+pub(crate) const NOT_RECORDING: &str =
     "This server cannot write its audit log just now, so it refuses every call. Try again later.";
 const NOT_RECORDED: &str = "This server could not write the call to its audit log, so the result is withheld. \
     If the call changes something, check whether it did before repeating it.";
@@ -21,10 +21,26 @@ const NOT_RECORDED: &str = "This server could not write the call to its audit lo
 #[derive(Debug)]
 pub enum Answer {
     Done(Value),
+    /// Another server's whole `CallToolResult`, which may be an error.
+    Whole(Value),
+    /// A write that waits for approval, and what to tell the client.
+    Held {
+        write: WriteId,
+        result: Value,
+    },
     /// What went wrong, and what to do next.
     Refused(String),
     /// This endpoint has no such tool or resource.
     Unknown(String),
+}
+
+impl From<Output> for Answer {
+    fn from(output: Output) -> Self {
+        match output {
+            Output::Structured(value) => Self::Done(value),
+            Output::Whole(result) => Self::Whole(result),
+        }
+    }
 }
 
 impl Toolbox {
@@ -45,7 +61,7 @@ impl Toolbox {
         let work = self.resources.iter().find(|resource| resource.uri(caller) == uri);
         let work = work.filter(|resource| caller.endpoint_has(resource.tool)).map(|resource| async {
             caller.decide(resource.tool)?;
-            Ok((resource.reader)(caller)?.await?.into())
+            Ok(Answer::Done((resource.reader)(caller)?.await?.into()))
         });
         let work = work.ok_or("There is no such resource on this endpoint. List the resources again.");
         self.run(caller, Action::ResourceRead, uri, Map::new().into(), work).await
@@ -57,7 +73,7 @@ impl Toolbox {
         action: Action,
         name: &str,
         mut arguments: Value,
-        work: Result<impl Future<Output = Reply<Value>>, &str>,
+        work: Result<impl Future<Output = Reply<Answer>>, &str>,
     ) -> Answer {
         if !caller.can_record() {
             return Answer::Refused(NOT_RECORDING.to_owned());
@@ -70,15 +86,12 @@ impl Toolbox {
                 conclude(Err(limit.into()))
             }
             (Ok(()), Err(unknown)) => (Answer::Unknown(unknown.to_owned()), Ending::Refused(unknown.to_owned())),
-            (Ok(()), Ok(work)) => {
-                let panicked = |_| Err(Error::Internal(format!("{name} panicked")).into());
-                conclude(AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(panicked))
-            }
+            (Ok(()), Ok(work)) => conclude(guarded(work).await),
         };
         // A tenant's administrators are not told which other tenants a person works in.
         match &mut ending {
             Ending::Done(Value::Object(result)) if name == SELECT_TENANT => result.clear(),
-            Ending::Done(Value::Object(result)) if caller.tenant().is_some() => _ = result.remove("tenants"),
+            Ending::Done(Value::Object(result)) if caller.tenant().is_some() => _ = result.shift_remove("tenants"),
             _ => {}
         }
         // By name alone: a secret is no less one for having been sent to the wrong endpoint.
@@ -86,7 +99,7 @@ impl Toolbox {
             mask(&mut arguments);
             // A refusal may quote the argument that it is about.
             if let Ending::Refused(reason) = &mut ending {
-                let mut text = Value::from(std::mem::take(reason));
+                let mut text = Value::from(take(reason));
                 mask(&mut text);
                 *reason = text.as_str().unwrap_or_default().to_owned();
             }
@@ -98,20 +111,25 @@ impl Toolbox {
     }
 }
 
-async fn execute(tool: &Tool, caller: &Caller, mut arguments: Map<String, Value>) -> Reply<Value> {
-    caller.decide(tool.name)?;
-    if let Some(reason) = (tool.withheld)(caller) {
-        return Err(Refusal::new(reason));
-    }
+/// A handler's panic fails its own call alone.
+pub(crate) async fn guarded<T>(work: impl Future<Output = Reply<T>>) -> Reply<T> {
+    let panicked = |_| Err(Error::Internal("a tool panicked".to_owned()).into());
+    AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(panicked)
+}
+
+async fn execute(tool: &Tool, caller: &Caller, mut arguments: Map<String, Value>) -> Reply<Answer> {
     if tool.effect.is_write() {
         check_tenant(caller, &arguments)?;
         // On `/super` it is the tool's own argument.
         if caller.tenant().is_some() {
-            arguments.remove(TENANT_ARGUMENT);
+            arguments.shift_remove(TENANT_ARGUMENT);
         }
     }
-    let running = (tool.handler)(caller, &arguments.into())?;
-    running.await
+    let mut arguments = Value::Object(arguments);
+    match tool.start(caller, &arguments)?.await? {
+        Step::Output(output) => Ok(output.into()),
+        Step::Write(write) => write.settle(tool, caller, arguments.as_object_mut().map(take).unwrap_or_default()).await,
+    }
 }
 
 /// Two conversations may share a grant, and one may have switched its tenant under the other.
@@ -127,16 +145,30 @@ fn check_tenant(caller: &Caller, arguments: &Map<String, Value>) -> Reply<()> {
     Err(Refusal::argument(TENANT_ARGUMENT, problem).then(&advice))
 }
 
-fn conclude(reply: Reply<Value>) -> (Answer, Ending) {
-    let failure = match reply {
-        Ok(output) => return (Answer::Done(output.clone()), Ending::Done(output)),
-        Err(Refusal::Refused(reason)) => return (Answer::Refused(reason.clone()), Ending::Refused(reason)),
-        Err(Refusal::Failed(reason)) => reason,
-        Err(Refusal::Internal(error)) => {
-            let reference = &random_token()[..12];
-            tracing::error!(reference, %error, "a call failed");
-            format!("Something went wrong on the server. Try again; if it lasts, report the reference {reference}.")
+fn conclude(reply: Reply<Answer>) -> (Answer, Ending) {
+    let (reason, ending): (_, fn(String) -> Ending) = match reply {
+        Ok(answer) => {
+            let ending = match &answer {
+                Answer::Whole(result) if result["isError"] == true => {
+                    Ending::Failed(Output::Whole(result.clone()).text())
+                }
+                Answer::Done(output) | Answer::Whole(output) => Ending::Done(output.clone()),
+                Answer::Held { result, .. } => Ending::Waiting(result.clone()),
+                Answer::Refused(reason) | Answer::Unknown(reason) => Ending::Refused(reason.clone()),
+            };
+            return (answer, ending);
         }
+        Err(Refusal::Refused(reason)) => (reason, Ending::Refused),
+        Err(Refusal::Failed(reason)) => (reason, Ending::Failed),
+        Err(Refusal::Unknown(reason)) => (reason, Ending::Unknown),
+        Err(Refusal::Internal(error)) => (reported(&error), Ending::Failed),
     };
-    (Answer::Refused(failure.clone()), Ending::Failed(failure))
+    (Answer::Refused(reason.clone()), ending(reason))
+}
+
+/// Logs the cause, and gives what the caller may be told.
+pub(crate) fn reported(error: &Error) -> String {
+    let reference = &random_token()[..12];
+    tracing::error!(reference, %error, "a call failed");
+    format!("Something went wrong on the server. Try again; if it lasts, report the reference {reference}.")
 }

@@ -11,6 +11,8 @@ pub enum Refusal {
     Refused(String),
     /// The call was in order, and something outside this server failed.
     Failed(String),
+    /// A write was sent and its answer was lost, so it may have happened.
+    Unknown(String),
     /// Our own fault. The cause is logged, and the caller is told only its reference.
     Internal(Error),
 }

@@ -1,8 +1,12 @@
 //! Declaring a tool.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use futures_util::{FutureExt, future::BoxFuture};
+use plure_domain::{
+    tools::SEND_EMAIL,
+    writes::{Verdict, WriteKind},
+};
 use plure_service::{
     Error, StaffContext,
     calls::{CallContext, Caller},
@@ -11,7 +15,7 @@ use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::Recursiv
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
-use crate::{Refusal, Reply};
+use crate::{Refusal, Reply, Write, write::why_no_writes};
 
 /// What a call may do. Clients go by it when they decide whether to ask the user first.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,6 +29,8 @@ pub enum Effect {
     Overwrites,
     /// Reaches someone outside, and cannot be taken back.
     Sends,
+    /// Starts a run, which may write only if the caller may.
+    Delegates,
 }
 
 impl Effect {
@@ -60,19 +66,61 @@ impl Context for StaffContext {
     }
 }
 
-type Handler = dyn Fn(&Caller, &Value) -> Reply<BoxFuture<'static, Reply<Value>>> + Send + Sync;
+/// What a tool answers.
+#[derive(Debug)]
+pub enum Output {
+    Structured(Value),
+    /// Another server's whole `CallToolResult`, to be passed on as it is.
+    Whole(Value),
+}
+
+impl Output {
+    pub fn of(value: impl Serialize) -> Reply<Self> {
+        Ok(Self::Structured(serde_json::to_value(value).map_err(|cause| Error::Internal(cause.to_string()))?))
+    }
+
+    pub fn is_error(&self) -> bool {
+        matches!(self, Self::Whole(result) if result["isError"] == true)
+    }
+
+    /// What a reader of text alone can be told.
+    pub fn text(&self) -> String {
+        match self {
+            Self::Structured(value) => value.to_string(),
+            Self::Whole(result) => {
+                let blocks = result["content"].as_array().into_iter().flatten();
+                let texts: Vec<_> = blocks.filter_map(|block| block["text"].as_str()).collect();
+                match &result["structuredContent"] {
+                    structured if texts.is_empty() && !structured.is_null() => structured.to_string(),
+                    _ => texts.join("\n"),
+                }
+            }
+        }
+    }
+}
+
+/// How a handler ends.
+pub(crate) enum Step {
+    Output(Output),
+    Write(Write),
+}
+
+pub(crate) type Running = BoxFuture<'static, Reply<Step>>;
+pub(crate) type Text = Cow<'static, str>;
+type Handler = dyn Fn(&Caller, &Value) -> Reply<Running> + Send + Sync;
+type Withheld = dyn Fn(&Caller) -> Option<Text> + Send + Sync;
 
 pub struct Tool {
-    pub name: &'static str,
-    pub title: &'static str,
-    pub description: &'static str,
+    pub name: Text,
+    pub title: Text,
+    pub description: Text,
     pub effect: Effect,
-    pub output_schema: Arc<Map<String, Value>>,
+    pub output_schema: Option<Arc<Map<String, Value>>>,
     pub(crate) input_schema: Arc<Map<String, Value>>,
     pub(crate) advice: Option<&'static str>,
     pub(crate) mask: fn(&mut Value),
-    pub(crate) withheld: fn(&Caller) -> Option<&'static str>,
-    pub(crate) handler: Box<Handler>,
+    withheld: Box<Withheld>,
+    handler: Box<Handler>,
 }
 
 impl Tool {
@@ -81,10 +129,10 @@ impl Tool {
     /// `A` and `O` are structs, whose doc comments become the schemas' descriptions. Give `A` serde's
     /// `deny_unknown_fields`. Under a grant for several tenants, the path adds a write's `tenant` argument and checks it.
     pub fn new<C, A, O, F>(
-        name: &'static str,
-        title: &'static str,
+        name: impl Into<Text>,
+        title: impl Into<Text>,
         effect: Effect,
-        description: &'static str,
+        description: impl Into<Text>,
         handler: impl Fn(C, A) -> F + Send + Sync + 'static,
     ) -> Self
     where
@@ -94,22 +142,53 @@ impl Tool {
         F: Future<Output = Reply<O>> + Send + 'static,
     {
         let handler = move |caller: &Caller, arguments: &Value| {
-            let as_json =
-                |output| Ok(serde_json::to_value(output).map_err(|cause| Error::Internal(cause.to_string()))?);
-            Ok(handler(C::of(caller)?, parse(arguments)?).map(move |reply| reply.and_then(as_json)).boxed())
+            let running = handler(C::of(caller)?, parse(arguments)?);
+            Ok(running.map(|reply| reply.and_then(Output::of).map(Step::Output)).boxed())
         };
+        let texts = [name.into(), title.into(), description.into()];
+        Self::untyped(texts, effect, input_schema::<A>(), handler).giving::<O>()
+    }
+
+    /// For a write to the outside. `plan` makes every check and changes nothing; it runs again when the write is released.
+    pub fn writing<A, F>(
+        name: impl Into<Text>,
+        title: impl Into<Text>,
+        effect: Effect,
+        description: impl Into<Text>,
+        plan: impl Fn(CallContext, A) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        A: DeserializeOwned + JsonSchema,
+        F: Future<Output = Reply<Write>> + Send + 'static,
+    {
+        let handler = move |caller: &Caller, arguments: &Value| {
+            Ok(plan(caller.in_tenant()?, parse(arguments)?).map(|reply| reply.map(Step::Write)).boxed())
+        };
+        Self::untyped([name.into(), title.into(), description.into()], effect, input_schema::<A>(), handler)
+    }
+
+    pub(crate) fn untyped(
+        [name, title, description]: [Text; 3],
+        effect: Effect,
+        input_schema: Arc<Map<String, Value>>,
+        handler: impl Fn(&Caller, &Value) -> Reply<Running> + Send + Sync + 'static,
+    ) -> Self {
         Self {
             name,
             title,
             description,
             effect,
-            input_schema: schema::<A>(SchemaSettings::draft2020_12().for_deserialize()),
-            output_schema: schema::<O>(SchemaSettings::draft2020_12().for_serialize()),
+            input_schema,
+            output_schema: None,
             advice: None,
             mask: |_| {},
-            withheld: |_| None,
+            withheld: Box::new(|_| None),
             handler: Box::new(handler),
         }
+    }
+
+    pub(crate) fn giving<O: JsonSchema>(self) -> Self {
+        Self { output_schema: Some(schema::<O>(SchemaSettings::draft2020_12().for_serialize())), ..self }
     }
 
     /// A paragraph for the server's instructions, given to those who are offered the tool.
@@ -123,9 +202,29 @@ impl Tool {
     }
 
     /// When `reason` gives one, the tool is not offered although access allows it, and a call is refused with it.
-    pub fn withheld_when(self, reason: fn(&Caller) -> Option<&'static str>) -> Self {
-        Self { withheld: reason, ..self }
+    pub fn withheld_when<R: Into<Text>>(self, reason: impl Fn(&Caller) -> Option<R> + Send + Sync + 'static) -> Self {
+        Self { withheld: Box::new(move |caller| reason(caller).map(Into::into)), ..self }
     }
+
+    pub(crate) fn withheld_from(&self, caller: &Caller) -> Option<Text> {
+        // Whether a write is refused outright does not hang on where it goes, email aside.
+        let kind = if self.name == SEND_EMAIL { WriteKind::Email } else { WriteKind::Own };
+        let writes = self.effect.is_write() && self.effect != Effect::Delegates;
+        if writes && caller.mandate().verdict(kind) == Verdict::Refuse {
+            return Some(why_no_writes(caller.mandate()).into());
+        }
+        (self.withheld)(caller)
+    }
+
+    /// The only way to a handler.
+    pub(crate) fn start(&self, caller: &Caller, arguments: &Value) -> Reply<Running> {
+        caller.decide(&self.name)?;
+        self.withheld_from(caller).map_or_else(|| (self.handler)(caller, arguments), |reason| Err(Refusal::new(reason)))
+    }
+}
+
+fn input_schema<A: JsonSchema>() -> Arc<Map<String, Value>> {
+    schema::<A>(SchemaSettings::draft2020_12().for_deserialize())
 }
 
 /// Without references, which some clients do not follow, or formats such as `uint`, of which they warn.

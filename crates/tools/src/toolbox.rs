@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use plure_connectors::smtp::Mailer;
+use plure_connectors::{http, smtp::Mailer};
 use plure_service::calls::RateLimit;
 
 use crate::{Resource, Tool};
@@ -10,6 +10,7 @@ use crate::{Resource, Tool};
 /// What handlers reach the outside through.
 #[derive(Clone, Default)]
 pub struct Outside {
+    pub http: http::Client,
     pub mailer: Option<Arc<Mailer>>,
     /// For links in answers.
     pub public_url: String,
@@ -17,6 +18,7 @@ pub struct Outside {
 
 #[derive(Default)]
 pub struct Toolbox {
+    pub outside: Outside,
     pub(crate) tools: Vec<Tool>,
     pub(crate) resources: Vec<Resource>,
     pub(crate) rate: RateLimit,
@@ -25,10 +27,11 @@ pub struct Toolbox {
 impl Toolbox {
     /// Tools are offered in this order.
     pub fn new(outside: &Outside, rate: RateLimit) -> Self {
-        let mut toolbox = Self { rate, ..Self::default() };
+        let mut toolbox = Self { outside: outside.clone(), rate, ..Self::default() };
         crate::agents::register(&mut toolbox);
         crate::hand_off::register(&mut toolbox);
         crate::staff::register(&mut toolbox);
+        crate::release::register(&mut toolbox);
         crate::memory::register(&mut toolbox);
         crate::skills::register(&mut toolbox);
         crate::email::register(&mut toolbox, outside);

@@ -94,14 +94,16 @@ impl Site {
     async fn open(database: &[u8], cookies: BTreeMap<String, String>) -> Self {
         let (folder, clock) = (tempfile::tempdir().unwrap(), Clock::default());
         fs::write(folder.path().join(FILE), database).unwrap();
-        let service = Service::open(&Location::Sqlite(folder.path().join(FILE)), clock.clone()).await.unwrap();
+        let service =
+            Service::open(&Location::Sqlite(folder.path().join(FILE)), clock.clone(), &[7; 32].into()).await.unwrap();
         let authorization = AuthorizationServer {
             service: service.clone(),
             issuer: PUBLIC_URL.to_owned(),
             http: Client::new(Networks::default()),
             throttle: Throttle::per_hour(REGISTRATIONS_PER_HOUR),
         };
-        let pages = plure::http::router(&service, PUBLIC_URL, &[]).unwrap();
+        let toolbox = Arc::new(plure_tools::Toolbox::new(&Default::default(), Default::default()));
+        let pages = plure::http::router(&service, &toolbox, PUBLIC_URL, &[]).unwrap();
         Self { router: pages.merge(plure::http::oauth_router(authorization, &[])), service, clock, cookies, folder }
     }
 

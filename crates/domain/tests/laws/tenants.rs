@@ -47,7 +47,7 @@ pub struct Grant<'a> {
 impl Tenant {
     pub fn policy(&self) -> Policy {
         let people = Arc::new(People::new(self.people.clone()));
-        Policy::new(self.agents.clone(), self.roles.clone(), self.skills.clone(), people)
+        Policy::new(self.agents.clone(), self.roles.clone(), self.skills.clone(), Arc::default(), people)
     }
 
     pub fn agent(&self, id: AgentId) -> Option<&Agent> {

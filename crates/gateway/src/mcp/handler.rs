@@ -43,6 +43,21 @@ async fn to_the_end(call: impl Future<Output = Answer> + Send + 'static) -> Resu
     tokio::spawn(call).await.map_err(internal)
 }
 
+async fn relaying_progress<T>(call: impl Future<Output = T>, caller: &Caller, context: &Context) -> T {
+    let Some(token) = context.meta.get_progress_token() else { return call.await };
+    let (mut news, mut call) = (caller.follow_progress(), std::pin::pin!(call));
+    loop {
+        tokio::select! {
+            // All the news goes out before the result.
+            biased;
+            Some(progress) = news.recv() => {
+                _ = context.peer.notify_progress(shapes::progress(&token, progress)).await;
+            }
+            answer = &mut call => return answer,
+        }
+    }
+}
+
 impl Handler {
     /// `info`, for the agent that was chosen at consent or by the header.
     async fn introduce(info: ServerConfig, exchange: &Exchange) -> Result<ServerConfig> {
@@ -91,9 +106,22 @@ impl ServerHandler for Handler {
     async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse> {
         let exchange = exchange(&context)?;
         let (endpoints, caller) = (exchange.endpoints.clone(), exchange.caller.clone());
-        let selects = endpoints.toolbox.tool(&caller, &request.name).is_some_and(|tool| tool.effect == Effect::Selects);
+        let tool = endpoints.toolbox.tool(&caller, &request.name);
+        let (selects, has_schema) =
+            tool.map_or((false, false), |tool| (tool.effect == Effect::Selects, tool.output_schema.is_some()));
         let (name, arguments) = (request.name, request.arguments.unwrap_or_default());
-        let result = match to_the_end(async move { endpoints.toolbox.call(&caller, &name, arguments).await }).await? {
+        let call = to_the_end(async move { endpoints.toolbox.call(&caller, &name, arguments).await });
+        let result = match relaying_progress(call, &exchange.caller, &context).await? {
+            Answer::Whole(result) => serde_json::from_value(result).unwrap_or_else(|error| {
+                CallToolResult::error(vec![ContentBlock::text(format!(
+                    "The server's result is not valid MCP: {error}."
+                ))])
+            }),
+            // A client rejects a result that does not fit the tool's output schema, unless it is an error.
+            Answer::Held { result, .. } if has_schema => {
+                CallToolResult::error(vec![ContentBlock::text(result.to_string())])
+            }
+            Answer::Held { result, .. } => CallToolResult::structured(result),
             Answer::Done(output) => {
                 if selects && !exchange.is_sessionless {
                     for notice in watch::NOTICES {
@@ -125,6 +153,7 @@ impl ServerHandler for Handler {
                 let contents = ResourceContents::text(text.as_str().unwrap_or_default(), request.uri);
                 Ok(ReadResourceResult::new(vec![contents.with_mime_type(shapes::MARKDOWN)]).into())
             }
+            Answer::Whole(_) | Answer::Held { .. } => Err(internal("a resource answered like a tool")),
             Answer::Refused(reason) | Answer::Unknown(reason) => {
                 Err(ErrorData::resource_not_found(reason, Some(serde_json::json!({"uri": request.uri}))))
             }

@@ -32,7 +32,7 @@ use admit::{Rejected, SESSION_ID};
 
 pub struct Endpoints {
     pub service: Service,
-    pub toolbox: Toolbox,
+    pub toolbox: Arc<Toolbox>,
     pub public_url: String,
     /// Other sites whose pages may call the endpoints.
     pub allowed_origins: Vec<String>,

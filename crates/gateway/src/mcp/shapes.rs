@@ -1,21 +1,25 @@
 //! Our tools, resources, prompts and failures, in the protocol's types.
 
-use plure_service::{calls::Caller, random_token};
+use plure_service::{
+    calls::{Caller, Progress},
+    random_token,
+};
 use plure_tools::{Effect, Offered, QuickPrompt};
-use rmcp::model::{CallToolResult, ErrorData, MetaObject, Prompt, Resource, Tool, ToolAnnotations};
+use rmcp::model::{
+    CallToolResult, ErrorData, ProgressNotificationParam, ProgressToken, Prompt, Resource, Tool, ToolAnnotations,
+};
 
 pub const MARKDOWN: &str = "text/markdown";
 
 pub fn tool(Offered { tool, input_schema }: Offered<'_>) -> Tool {
-    let annotations = ToolAnnotations::with_title(tool.title)
+    let annotations = ToolAnnotations::with_title(tool.title.clone())
         .read_only(tool.effect == Effect::Reads)
-        .destructive(matches!(tool.effect, Effect::Overwrites | Effect::Sends))
+        .destructive(matches!(tool.effect, Effect::Overwrites | Effect::Sends | Effect::Delegates))
         .idempotent(matches!(tool.effect, Effect::Reads | Effect::Overwrites))
         .open_world(tool.effect == Effect::Sends);
-    Tool::new(tool.name, tool.description, input_schema)
-        .with_title(tool.title)
-        .with_raw_output_schema(tool.output_schema.clone())
-        .with_annotations(annotations)
+    let mut shaped = Tool::new(tool.name.clone(), tool.description.clone(), input_schema);
+    shaped.output_schema = tool.output_schema.clone();
+    shaped.with_title(tool.title.clone()).with_annotations(annotations)
 }
 
 pub fn resource(resource: &plure_tools::Resource, caller: &Caller) -> Resource {
@@ -26,9 +30,15 @@ pub fn prompt(QuickPrompt { name, text }: QuickPrompt) -> Prompt {
     Prompt::new(name, Some(&text), None).with_title(text)
 }
 
+pub fn progress(token: &ProgressToken, Progress { progress, total, message }: Progress) -> ProgressNotificationParam {
+    let mut notice = ProgressNotificationParam::new(token.clone(), progress);
+    (notice.total, notice.message) = (total, message);
+    notice
+}
+
 /// Conversations that share a grant share its selection, so each result names the agent that it ran under.
-pub fn under_agent(result: CallToolResult, caller: &Caller) -> CallToolResult {
-    let mut meta = MetaObject::default();
+pub fn under_agent(mut result: CallToolResult, caller: &Caller) -> CallToolResult {
+    let mut meta = result.meta.take().unwrap_or_default();
     meta.insert("plure/agent".to_owned(), caller.agent().map(|agent| agent.name()).into());
     result.with_meta(Some(meta))
 }

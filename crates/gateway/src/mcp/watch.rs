@@ -32,7 +32,7 @@ pub const NOTICES: [fn() -> ServerNotification; 3] = [
 struct Lists {
     /// With its version.
     agent: Option<(AgentId, i32)>,
-    tools: Vec<&'static str>,
+    tools: Vec<String>,
     prompts: Vec<QuickPrompt>,
     resources: Vec<&'static str>,
 }
@@ -41,7 +41,7 @@ impl Lists {
     fn of(toolbox: &Toolbox, caller: &Caller) -> Self {
         Self {
             agent: caller.agent().map(|agent| (agent.id, agent.version)),
-            tools: toolbox.tools(caller).iter().map(|offered| offered.tool.name).collect(),
+            tools: toolbox.tools(caller).iter().map(|offered| offered.tool.name.to_string()).collect(),
             prompts: quick_prompts(caller),
             resources: toolbox.resources(caller).iter().map(|resource| resource.name).collect(),
         }

@@ -42,7 +42,7 @@ pub struct Site {
 }
 
 fn router(service: Service, stop: &watch::Sender<bool>, outside: &Outside, calls_per_minute: u32) -> Router {
-    let toolbox = Toolbox::new(outside, RateLimit::per_minute(calls_per_minute));
+    let toolbox = Toolbox::new(outside, RateLimit::per_minute(calls_per_minute)).into();
     let allowed_origins = vec![ALLOWED_ORIGIN.to_owned()];
     mcp::router(Endpoints { service, toolbox, public_url: URL.to_owned(), allowed_origins, stopping: stop.subscribe() })
 }

@@ -29,6 +29,7 @@ impl Actor {
 #[derive(Clone, Debug)]
 pub struct Event {
     action: Action,
+    outcome: Outcome,
     kind: ObjectKind,
     id: Option<Uuid>,
     name: String,
@@ -37,7 +38,7 @@ pub struct Event {
 
 impl Event {
     pub fn new(action: Action, kind: ObjectKind, id: impl Into<Option<Uuid>>, name: &str) -> Self {
-        Self { action, kind, id: id.into(), name: name.to_owned(), details: Map::new() }
+        Self { action, outcome: Outcome::Done, kind, id: id.into(), name: name.to_owned(), details: Map::new() }
     }
 
     pub fn of_subject(action: Action, subject: Subject, name: &str) -> Self {
@@ -54,6 +55,11 @@ impl Event {
 
     pub fn change(self, before: impl Serialize, after: impl Serialize) -> Self {
         self.detail("before", before).detail("after", after)
+    }
+
+    /// For what did not end as `Done`.
+    pub fn ending(self, outcome: Outcome, reason: &str) -> Self {
+        Self { outcome, ..self.detail("reason", reason) }
     }
 
     pub fn detail(mut self, name: &str, value: impl Serialize) -> Self {
@@ -73,7 +79,7 @@ impl Event {
             actor_name: storable(&actor.name),
             by_staff: actor.is_staff,
             action: self.action.key().to_owned(),
-            outcome: Outcome::Done.key().to_owned(),
+            outcome: self.outcome.key().to_owned(),
             object_kind: self.kind.key().to_owned(),
             object_id: self.id,
             object_name: storable(&self.name),
@@ -86,6 +92,6 @@ impl Event {
 }
 
 /// PostgreSQL's text cannot hold a NUL, so a name shows its symbol. Details are JSON, which keeps it as an escape.
-pub(super) fn storable(name: &str) -> String {
+pub fn storable(name: &str) -> String {
     name.replace('\0', "␀")
 }

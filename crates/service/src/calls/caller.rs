@@ -1,6 +1,6 @@
 //! Who is calling, in which tenant, and with which agent active.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use plure_domain::{
@@ -28,6 +28,7 @@ pub(super) struct Settled {
     pub policy: Arc<Policy>,
     person: Person,
     pub effects: Mutex<Effects>,
+    pub progress: OnceLock<tokio::sync::mpsc::Sender<super::Progress>>,
 }
 
 /// What is written together with the call's record, or not at all.
@@ -60,7 +61,8 @@ impl Caller {
                 selection = Selection::of(selection.tenant, Some(named));
             }
         }
-        Ok(Some(Self(Arc::new(Settled { grant, selection, policy, person, effects: Mutex::default() }))))
+        let (effects, progress) = Default::default();
+        Ok(Some(Self(Arc::new(Settled { grant, selection, policy, person, effects, progress }))))
     }
 
     /// This caller by the choice at consent and the header alone, whatever was selected since.

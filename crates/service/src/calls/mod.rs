@@ -2,10 +2,12 @@
 //!
 //! One query resolves a request. All else is decided in memory, on the policy of the revisions that the query read.
 
+mod behalf;
 mod caller;
 mod context;
 mod decide;
 mod lookup;
+mod progress;
 mod rate;
 mod record;
 mod resolve;
@@ -13,11 +15,14 @@ mod selection;
 pub mod sessions;
 mod writer;
 
+pub use behalf::{Behalf, on_behalf};
 pub use caller::Caller;
 pub use context::CallContext;
 pub(crate) use context::Via;
 pub(crate) use lookup::Lookups;
+pub use progress::Progress;
 pub use rate::RateLimit;
+pub(crate) use record::kept_result;
 pub use record::{Ending, Record};
 pub use resolve::{AgentHeader, Presented, Rejection, resolve};
 pub(crate) use writer::Writer;

@@ -21,10 +21,14 @@ pub enum Ending {
     Done(Value),
     Refused(String),
     Failed(String),
+    /// A write that waits for approval, and what the client was told.
+    Waiting(Value),
+    /// A write that may have happened.
+    Unknown(String),
 }
 
 pub struct Record<'a> {
-    /// [`Action::ToolCalled`] or [`Action::ResourceRead`].
+    /// [`Action::ToolCalled`], [`Action::ResourceRead`] or [`Action::WriteSending`].
     pub action: Action,
     pub name: &'a str,
     pub arguments: Value,
@@ -44,6 +48,8 @@ impl Caller {
             Ending::Done(result) => (Outcome::Done, "result", result),
             Ending::Refused(reason) => (Outcome::Refused, "reason", reason.into()),
             Ending::Failed(reason) => (Outcome::Failed, "reason", reason.into()),
+            Ending::Waiting(result) => (Outcome::Waiting, "result", result),
+            Ending::Unknown(reason) => (Outcome::Unknown, "reason", reason.into()),
         };
         let (agent, name) = (self.agent(), name.chars().take(NAME_LIMIT).collect::<String>());
         let event = Event::new(action, ObjectKind::Tool, None, &name)
@@ -52,7 +58,7 @@ impl Caller {
             .detail("version", agent.map(|agent| agent.version))
             .detail("pin", self.pin())
             .detail("arguments", kept(arguments, ARGUMENTS_LIMIT))
-            .detail(field, kept(value, RESULT_LIMIT))
+            .detail(field, kept_result(value))
             .detail("duration_ms", duration.as_micros() as f64 / 1_000.0);
         let mut row = event.into_row(self.chain(), &self.actor(), self.service().now());
         (row.outcome, row.agent_id) = (outcome.key().to_owned(), agent.map(|agent| agent.id));
@@ -64,6 +70,10 @@ impl Caller {
         let waiting = Waiting { row, grant: grant.id, session: grant.session.clone(), effects };
         self.service().calls.write(waiting).await
     }
+}
+
+pub fn kept_result(result: Value) -> Value {
+    kept(result, RESULT_LIMIT)
 }
 
 /// Masked first: the start of a long value is text, in which no name could be found any more.

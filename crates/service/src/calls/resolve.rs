@@ -2,7 +2,7 @@
 
 use std::{ops::Deref, sync::Arc};
 
-use plure_domain::{AgentId, GrantId, TenantId, grant::Resource, text::name_key};
+use plure_domain::{AgentId, GrantId, RunId, TenantId, grant::Resource, text::name_key, writes::Mandate};
 use secrecy::{ExposeSecret, SecretString};
 
 use super::{
@@ -53,11 +53,13 @@ pub enum Rejection {
 
 /// A grant as one request found it.
 pub(super) struct Grant {
-    found: Arc<Found>,
+    pub found: Arc<Found>,
     pub service: Service,
     /// The digest of its id.
     pub session: Option<String>,
     pub header: AgentHeader,
+    pub mandate: Mandate,
+    pub run: Option<RunId>,
 }
 
 impl Deref for Grant {
@@ -96,7 +98,14 @@ pub async fn resolve(service: &Service, presented: &Presented) -> Result<Result<
         noting(note_use(service, found.id, now).await);
     }
     let selection = found.selection.clone();
-    let grant = Grant { found, service: service.clone(), session, header: presented.header.clone() };
+    let grant = Grant {
+        found,
+        service: service.clone(),
+        session,
+        header: presented.header.clone(),
+        mandate: Mandate::Interactive,
+        run: None,
+    };
     Ok(Caller::settle(Arc::new(grant), selection).await?.ok_or(Rejection::Token))
 }
 

@@ -117,6 +117,9 @@ impl Caller {
     }
 
     async fn switch_to(&self, selection: Selection) -> Result<Self> {
+        if self.grant().is_none() {
+            return Err(refusal("The agent and the tenant of a run are fixed."));
+        }
         let selection = Selection { after_none: self.0.grant.header == AgentHeader::None, ..selection };
         let next = Self::settle(self.0.grant.clone(), Some(selection.clone())).await?.ok_or(Error::NotFound)?;
         next.check_tenant()?;

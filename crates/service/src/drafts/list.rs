@@ -40,6 +40,7 @@ pub struct Filter {
 pub struct Waiting {
     pub agents: u64,
     pub skills: u64,
+    pub writes: u64,
 }
 
 pub(super) async fn summaries(cx: &OpContext, query: sea_orm::Select<draft::Entity>) -> Result<Vec<Summary>> {
@@ -90,7 +91,7 @@ pub async fn authors(cx: &OpContext) -> Result<Vec<(UserId, String)>> {
 /// What the caller could decide on now.
 pub async fn waiting(cx: &OpContext) -> Result<Waiting> {
     use draft::Column::*;
-    let mut waiting = Waiting::default();
+    let mut waiting = Waiting { writes: crate::writes::waiting(cx).await?, ..Waiting::default() };
     let Ok(db) = cx.read(Standing::Reviewer) else { return Ok(waiting) };
     let others = of_tenant(cx.tenant().id).filter(State.eq(Key(DraftState::InReview))).filter(AuthorId.ne(cx.user()));
     let counts = others.select_only().column(Kind).column_as(Id.count(), "count").group_by(Kind);

@@ -173,6 +173,7 @@ pub(super) async fn apply(tx: &mut Transaction, policy: &Policy, mut changes: Ve
         invitations::revoke_where(tx, policy, Condition::all().add(by_them)).await?;
     }
     if changes.iter().any(|change| change.loses(Standing::Member)) {
+        crate::writes::cancel_of_deactivated(tx).await?;
         grants::revoke_of_deactivated(tx).await?;
     }
     Ok(changes.len())

@@ -20,6 +20,8 @@ entity!(
         pub setup_token_hash: Option<String>,
         pub email_enabled: bool,
         pub runner_enabled: bool,
+        /// Of the key with which this database's secrets are encrypted.
+        pub key_fingerprint: String,
     }
 );
 

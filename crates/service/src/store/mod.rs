@@ -2,6 +2,7 @@
 
 mod calls;
 mod columns;
+mod connections;
 mod definitions;
 mod foundation;
 mod grants;
@@ -13,6 +14,7 @@ use std::{path::PathBuf, time::Duration};
 
 pub use calls::*;
 pub use columns::{Json, Key};
+pub use connections::*;
 pub use definitions::*;
 pub use foundation::*;
 pub use grants::*;

@@ -17,6 +17,8 @@ use plure_service::{
 };
 use sea_orm::{ConnectionTrait, DatabaseConnection};
 
+pub const KEY: [u8; 32] = [7; 32];
+
 pub struct Installation {
     pub service: Service,
     pub clock: Clock,
@@ -41,7 +43,12 @@ impl Installation {
             }
         };
         let clock = Clock::default();
-        Self { service: Service::open(&location, clock.clone()).await.unwrap(), clock, url, _folder: folder }
+        Self {
+            service: Service::open(&location, clock.clone(), &KEY.into()).await.unwrap(),
+            clock,
+            url,
+            _folder: folder,
+        }
     }
 
     /// Another process on the same database.
@@ -50,7 +57,7 @@ impl Installation {
             Some(path) => Location::Sqlite(path.into()),
             None => Location::Postgres(self.url.clone().into()),
         };
-        Service::open(&location, self.clock.clone()).await.unwrap()
+        Service::open(&location, self.clock.clone(), &KEY.into()).await.unwrap()
     }
 
     /// A connection that goes round the service, to look at rows or to tamper with them.

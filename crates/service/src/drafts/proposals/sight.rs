@@ -90,6 +90,7 @@ pub fn excerpt<'a>(policy: &Policy, user: UserId, contents: impl Iterator<Item =
         parents.filter_map(|id| policy.agent(id)).cloned().collect(),
         roles.cloned().collect(),
         skills.cloned().collect(),
+        policy.connections.clone(),
         Arc::new(People::new(people.into_iter().filter_map(|id| policy.people.get(*id)).cloned().collect())),
     )
 }

@@ -1,0 +1,67 @@
+//! A tenant's connections, and the kinds that it can add.
+
+use plure_domain::area::Endpoint;
+use plure_service::connections::{self, Status};
+
+use super::{health_badge, kind_name, sign};
+use crate::prelude::*;
+
+pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
+    let all = connections::list(&cx).await?;
+    visit.page(|| {
+        let can_add =
+            |kind: &&Endpoint| **kind == Endpoint::Mcp || all.iter().all(|it| it.connection.endpoint() != **kind);
+        let offers = html! { <ul class="feed">{each(Endpoint::ALL.iter().filter(can_add).map(offer))}</ul> };
+        let body = html! {
+            {(!all.is_empty()).then(|| list(&all))}
+            <section class="stack"><h2>{t!("Add a connection")}</h2>{offers}</section>
+        };
+        Page::new(t!("Connections"), body).lead(t!(
+            "The systems that AI clients reach through this server. Roles and agents decide what they may do there."
+        ))
+    })
+}
+
+fn offer(&kind: &Endpoint) -> Html {
+    let (text, action) = match kind {
+        Endpoint::Bc => {
+            (t!("Sales, purchases, finance and the warehouse, section by section."), t!("Connect Business Central"))
+        }
+        Endpoint::Crm => {
+            (t!("Accounts, leads, opportunities, cases and marketing, through Dataverse."), t!("Connect Dynamics 365"))
+        }
+        Endpoint::Mcp => (t!("Any other server's tools, screened before they are offered."), t!("Add an MCP server")),
+    };
+    html! {
+        <li>
+            {icon(sign(kind))}
+            <div><h3>{kind_name(kind)}</h3><p class="hint">{text}</p></div>
+            {link_button(action, here().new_connection(kind))}
+        </li>
+    }
+}
+
+fn list(all: &[Status]) -> Html {
+    let row = |status: &Status| {
+        let (connection, health) = (&status.connection, &status.health);
+        let error = health.last_error.as_ref().filter(|_| health.is_working() == Some(false) && !connection.disabled);
+        [
+            html! {
+                <a class="name" href=here().connection(connection.id)>{connection.name()}</a>
+                <small>{kind_name(connection.endpoint())}</small>
+            },
+            html! { {health_badge(status)}{error.map(|(_, error)| html! { <small lang="en">{error.as_str()}</small> })} },
+            html! { <span class="mono break-all">{connection.definition.target.address()}</span> },
+            say(&connection.definition.writes.label()).html(),
+            each(health.worked_at.map(when)),
+        ]
+    };
+    let columns = [
+        Column::new(t!("Connection")),
+        Column::new(t!("Health")),
+        Column::optional(t!("Address")),
+        Column::optional(t!("Writes")),
+        Column::optional(t!("Last worked")),
+    ];
+    table(t!("Connections"), columns, all.iter().map(row))
+}

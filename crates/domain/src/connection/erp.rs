@@ -1,0 +1,47 @@
+//! The settings of Business Central and Dataverse connections.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Problems;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct BusinessCentralSettings {
+    pub url: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct DataverseSettings {
+    pub url: String,
+}
+
+impl BusinessCentralSettings {
+    pub fn address(&self) -> String {
+        self.url.clone()
+    }
+
+    pub fn recipient(&self) -> String {
+        self.address()
+    }
+
+    pub fn tidy(&mut self) -> Problems {
+        let mut problems = Problems::default();
+        problems.check_address("url", &mut self.url);
+        problems
+    }
+}
+
+impl DataverseSettings {
+    pub fn address(&self) -> String {
+        self.url.clone()
+    }
+
+    pub fn recipient(&self) -> String {
+        self.address()
+    }
+
+    pub fn tidy(&mut self) -> Problems {
+        let mut problems = Problems::default();
+        problems.check_address("url", &mut self.url);
+        problems
+    }
+}

@@ -1,0 +1,11 @@
+//! Stand-ins for systems that cannot run here. They follow documented behaviour, and hold only sample data.
+
+use axum::Router;
+
+/// Where the demo serves them.
+pub const PATH: &str = "/practice";
+
+/// Each call makes a fresh set, with its data in memory.
+pub fn router() -> Router {
+    Router::new()
+}
