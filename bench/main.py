@@ -14,6 +14,7 @@ from pathlib import Path
 
 import audit
 import calls
+import knowledge
 import pages
 import peer
 import people
@@ -26,6 +27,7 @@ PARTS = {
     "pages": pages.measure,
     "contextforge": peer.measure,
     "audit": audit.measure,
+    "knowledge": knowledge.measure,
     "import": people.measure,
 }
 

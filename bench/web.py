@@ -128,16 +128,16 @@ class Client:
     def page(self, path: str) -> Page:
         return Page(path, self.get(path).body.decode())
 
-    def submit(self, form: Form, fields: dict[str, str], csv: bytes = b"") -> str:
-        """Gives where the form leads once it is accepted. `csv` is for its field `file`, if it has one."""
+    def submit(self, form: Form, fields: dict[str, str], content: bytes = b"", name: str = "sample.csv") -> str:
+        """Gives where the form leads once it is accepted. `content` is for its field `file`, if it has one."""
         fields = form.hidden | fields
         kind, body = "application/x-www-form-urlencoded", urlencode(fields).encode()
         if form.multipart:
             boundary = secrets.token_hex()
             parts = [(f'name="{name}"', value.encode()) for name, value in fields.items()]
             body = b"".join(
-                f"--{boundary}\r\nContent-Disposition: form-data; {names}\r\n\r\n".encode() + content + b"\r\n"
-                for names, content in [*parts, ('name="file"; filename="sample.csv"', csv)]
+                f"--{boundary}\r\nContent-Disposition: form-data; {names}\r\n\r\n".encode() + part + b"\r\n"
+                for names, part in [*parts, (f'name="file"; filename="{name}"', content)]
             )
             kind, body = f"multipart/form-data; boundary={boundary}", body + f"--{boundary}--\r\n".encode()
         reply = self.send(form.action, body, {"Content-Type": kind})

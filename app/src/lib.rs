@@ -24,6 +24,7 @@ mod connections;
 mod drafts;
 mod explainer;
 mod home;
+mod knowledge;
 mod memory;
 mod people;
 mod platform;
@@ -58,6 +59,7 @@ pub fn screens() -> Vec<Screen> {
         people::screens(),
         agents::screens(),
         drafts::screens(),
+        knowledge::screens(),
         skills::screens(),
         roles::screens(),
         explainer::screens(),

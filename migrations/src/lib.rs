@@ -7,6 +7,7 @@ mod connections;
 mod definitions;
 mod foundation;
 mod grants;
+mod knowledge;
 mod people;
 mod records;
 mod runs;
@@ -30,6 +31,7 @@ impl MigratorTrait for Migrator {
             Box::new(table::Tables("0006_calls", calls::tables)),
             Box::new(table::Tables("0007_connections", connections::tables)),
             Box::new(table::Tables("0010_runs", runs::tables)),
+            Box::new(table::Tables("0012_knowledge", knowledge::tables)),
         ]
     }
 }

@@ -24,6 +24,9 @@ enum Command {
         #[arg(long)]
         large: bool,
     },
+    /// The server runs this to read a PDF apart from itself
+    #[command(name = plure_runner::knowledge::pdf::COMMAND, hide = true)]
+    ReadPdf { memory: u64 },
     /// Work with the audit log
     #[command(subcommand)]
     Audit(Audit),
@@ -54,6 +57,9 @@ async fn main() -> ExitCode {
         Command::Serve => serve::run(settings).await.map(success),
         Command::Demo { large } => {
             demo::run(settings, if large { Size::Large } else { Size::Small }).await.map(success)
+        }
+        Command::ReadPdf { memory } => {
+            plure_runner::knowledge::pdf::serve_as_child(memory).map(success).map_err(Into::into)
         }
         Command::Audit(Audit::Verify { tenant }) => operator::verify_audit(&settings, tenant.as_deref()).await,
         Command::ResetPassword { email } => operator::reset_password(&settings, &email).await.map(success),

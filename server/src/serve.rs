@@ -80,6 +80,7 @@ pub(crate) async fn until_stopped(
         background.spawn(Worker { service, mailer, public_url, translate, path_of }.run());
     }
     background.spawn(housekeeping::run(service.clone()));
+    background.spawn(plure_runner::knowledge::Indexer { service: service.clone(), pdf: Default::default() }.run());
     println!("{greeting}");
 
     let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));

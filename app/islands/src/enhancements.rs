@@ -12,6 +12,7 @@ pub fn Enhancements() -> impl IntoView {
         tell_the_zone();
         guard::watch();
         live::watch();
+        crate::upload::watch();
         dom::on("click", "[data-copy]", |_, button| copy(&button));
         dom::on("change", "[data-tick-all]", |_, all| tick_all(&all));
         dom::on("submit", "form", |_, form| remember_tab(&form));

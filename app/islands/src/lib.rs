@@ -8,6 +8,7 @@ mod enhancements;
 mod guard;
 mod live;
 mod palette;
+mod upload;
 
 pub use counter::Counter;
 pub use enhancements::Enhancements;

@@ -119,6 +119,7 @@ impl<'a> Editor<'a> {
                 is_at_fault(tab).then(|| html! { <span class="fault" role="img" aria-label=t!("has errors")></span> });
             html! { <a href=format!("#{}", tab.id) data-first={tab.id == first}>{tab.label.as_str()}{fault}</a> }
         }));
+        let knowledge = self.stored.map(|agent| link(t!("Knowledge"), here().knowledge(agent.id)));
         let versions = self.stored.map(|agent| link(t!("Versions"), here().versions(Subject::Agent(agent.id))));
         let activity = self.stored.filter(|_| cx.is(Standing::Administrator));
         let activity = activity.map(|agent| link(t!("Activity"), here().activity(agent.id)));
@@ -137,7 +138,7 @@ impl<'a> Editor<'a> {
             {form.hidden("tab", first)}
             <div class="editor">
                 <div class="tabbed">
-                    <nav class="tabs" aria-label=t!("Parts of the agent")>{links}{versions}{activity}</nav>
+                    <nav class="tabs" aria-label=t!("Parts of the agent")>{links}{knowledge}{versions}{activity}</nav>
                     <div>{panels}</div>
                     {buttons}
                 </div>

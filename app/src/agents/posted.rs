@@ -52,6 +52,7 @@ pub fn definition(form: &Fields, opened: &Definition) -> Result<Definition> {
             audience: audience(form)?,
         },
         kept: kept.map(|(_, kept)| kept.clone()).collect(),
+        knowledge: opened.knowledge.clone(),
         display_name: form.text("display_name"),
         icon: form.keyed("icon").unwrap_or(opened.icon),
         color: form.keyed("color").unwrap_or(opened.color),

@@ -38,7 +38,8 @@ const LABELS: &[(&str, Message)] = &[
     ("two_person", msg!("Two-person rule")), ("retention_days", msg!("Days to keep the audit log")),
     ("version", msg!("Version")), ("reason", msg!("Reason")), ("comment", msg!("Comment")),
     ("email", msg!("Email address")), ("invited_by", msg!("Invited by")), ("administrator", msg!("Administrator")),
-    ("file", msg!("File")), ("invited", msg!("People invited")), ("changed", msg!("People changed")),
+    ("file", msg!("File")), ("knowledge", msg!("Knowledge")), ("size", msg!("Bytes")),
+    ("invited", msg!("People invited")), ("changed", msg!("People changed")),
     ("people", msg!("People")), ("agents", msg!("Agents")), ("original", msg!("Original")),
     ("to", msg!("Recipients")), ("cc", msg!("Copy to")), ("bcc", msg!("Blind copy to")),
     ("rows", msg!("Rows removed")), ("through", msg!("Last row removed")), ("sample", msg!("Sample data")),
@@ -140,6 +141,7 @@ impl Names {
             "roles" | "skills" | "tools" | "audience" | "requires" if value.is_object() => {
                 return self.layer(key, value);
             }
+            "knowledge" => return items(value).map(|entry| plain(&entry["title"])).collect::<Vec<_>>().join("\n"),
             "quick_prompts" => return items(value).map(plain).collect::<Vec<_>>().join("\n"),
             "parent" | "owner" if word.parse::<Uuid>().is_ok() => return self.name(word),
             "kind" => Kind::from_key(word).map(Keyed::label),

@@ -34,6 +34,7 @@ static TOPICS: &[(&str, Message)] = &[
     ("agent", msg!("Agents")),
     ("draft", msg!("Drafts and reviews")),
     ("skill", msg!("Skills")),
+    ("knowledge", msg!("Knowledge")),
     ("role", msg!("Roles")),
     ("person", msg!("People")),
     ("invitation", msg!("Invitations")),

@@ -36,7 +36,7 @@ pub fn between(policy: &Policy, before: Option<&Content>, after: &Content) -> Ht
 }
 
 fn as_they_stand(facts: &[Fact]) -> Html {
-    let filled = facts.iter().filter(|fact| fact.value.texts() != [""]);
+    let filled = facts.iter().filter(|fact| fact.value.texts().iter().any(|text| !text.is_empty()));
     list(filled.map(|fact| (fact, difference(&fact.value, &fact.value))))
 }
 

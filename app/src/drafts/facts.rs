@@ -94,6 +94,7 @@ fn of_agent(policy: &Policy, agent: &Definition) -> Vec<Fact> {
         Some(id) => Value::of_items([id], |id| Some(policy.agent(*id)?.name().to_owned())),
     };
     let kept = agent.kept.iter().map(|kept| format!("{}: {}", kept.from, limits_in_words(policy, &kept.limits)));
+    let knowledge = agent.knowledge.iter().map(|entry| (entry.id.to_string(), entry.title.clone()));
     let general = [
         text("name", t!("Name"), &agent.name),
         text("description", t!("Description"), &agent.description),
@@ -102,6 +103,7 @@ fn of_agent(policy: &Policy, agent: &Definition) -> Vec<Fact> {
     ];
     let rest = [
         text("kept", t!("Limits kept from former ancestors"), &kept.collect::<Vec<_>>().join("\n")),
+        fact("knowledge", t!("Knowledge"), Value::Items(knowledge.collect())),
         text("quick_prompts", t!("Quick prompts"), &agent.quick_prompts.join("\n")),
         text("display_name", t!("Display name"), &agent.display_name),
         text("category", t!("Category"), &agent.category),

@@ -12,6 +12,7 @@ use crate::{access, prelude::*};
 pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
     let review = drafts::review(&cx, visit.param("draft")?).await?;
     let policy = if cx.is(Standing::Reviewer) { Some(cx.policy().await?) } else { None };
+    let knowledge = crate::knowledge::Changes::load(&cx, review.base.as_ref(), &review.content).await?;
     visit.page(|| {
         let (policy, draft, form) = (policy.as_deref(), &review.summary, Form::new("decide").live());
         let access = policy.zip(review.diff.as_ref()).map(|(policy, diff)| {
@@ -22,7 +23,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         });
         let text = changes::between(&review.named, review.base.as_ref(), &review.content);
         let text = card(if review.base.is_some() { t!("What changes") } else { t!("What it says") }, text);
-        let decided = html! { {access}{text}{decision::card(&cx, &form, &review)} };
+        let decided = html! { {access}{text}{knowledge.card()}{decision::card(&cx, &form, &review)} };
         let (actions, dialogs) = decision::authors_steps(&cx, &review);
         let body = html! {
             {about(policy, &review)}

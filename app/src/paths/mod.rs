@@ -3,6 +3,7 @@
 mod access;
 mod clients;
 mod connections;
+mod knowledge;
 mod people;
 mod platform;
 mod records;

@@ -106,6 +106,10 @@ impl Screen {
         Self { body_limit: 21, ..self }
     }
 
+    pub fn taking_up_to(self, megabytes: usize) -> Self {
+        Self { body_limit: megabytes, ..self }
+    }
+
     pub fn action_names(&self) -> impl Iterator<Item = &'static str> {
         self.actions.iter().map(|(name, _)| *name)
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     AgentId, Keyed, ModelId, Problems,
     area::Endpoint,
-    keyed,
+    keyed, knowledge,
     layer::{Audience, Layer, Limits},
     msg,
     system::SystemAgent,
@@ -68,6 +68,8 @@ pub struct Definition {
     #[serde(flatten)]
     pub limits: Limits,
     pub kept: Vec<KeptLimits>,
+    #[serde(default)]
+    pub knowledge: Vec<knowledge::Entry>,
     pub display_name: String,
     pub icon: Icon,
     pub color: Color,
@@ -115,6 +117,7 @@ impl Definition {
             let message = msg!("There are {count} quick prompts; the limit is {limit}.", count = count, limit = limit);
             problems.add("quick_prompts", message);
         }
+        problems.extend(knowledge::check(&self.knowledge));
 
         let limits = &self.limits;
         let mut refuse_empty = |field: &str, empty: bool| {
@@ -133,10 +136,10 @@ impl Definition {
         problems
     }
 
-    /// An overlay adds instructions and quick prompts, and narrows. The rest is Plur-e's.
+    /// An overlay adds instructions, knowledge and quick prompts, and narrows. The rest is Plur-e's.
     pub fn keep_only_what_an_overlay_sets(&mut self) {
-        let Self { name, parent, instructions, limits, quick_prompts, .. } = std::mem::take(self);
-        *self = Self { name, parent, instructions, limits, quick_prompts, ..Self::default() };
+        let Self { name, parent, instructions, limits, knowledge, quick_prompts, .. } = std::mem::take(self);
+        *self = Self { name, parent, instructions, limits, knowledge, quick_prompts, ..Self::default() };
     }
 
     /// Whether it could neither hand off nor delegate to a sub-agent.
@@ -249,6 +252,7 @@ impl Agent {
             parent: self.parent(),
             instructions: self.instructions(),
             limits,
+            knowledge: overlay.knowledge.clone(),
             quick_prompts: self.quick_prompts().cloned().collect(),
             ..original.clone()
         }

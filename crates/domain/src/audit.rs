@@ -98,6 +98,8 @@ keyed! {
         AgentRestored = "agent.restored" => msg!("{actor} restored {object} from the trash"),
         AgentPurged = "agent.purged" => msg!("{actor} removed {object} from the trash for good"),
         SkillDeleted = "skill.deleted" => msg!("{actor} deleted the skill {object}"),
+        KnowledgeStored = "knowledge.stored" => msg!("{actor} stored a knowledge entry"),
+        KnowledgePurged = "knowledge.purged" => msg!("{actor} removed a knowledge entry that nothing listed"),
 
         RoleCreated = "role.created" => msg!("{actor} created the role {object}"),
         RoleChanged = "role.changed" => msg!("{actor} changed the role {object}"),

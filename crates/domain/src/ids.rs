@@ -40,6 +40,7 @@ use uuid::Uuid;
 ids!(TenantId, UserId, RoleId, AgentId, SkillId, DraftId, InvitationId, MemoryId, GrantId);
 ids!(ConnectionId, WriteId);
 ids!(ModelId, RunId);
+ids!(KnowledgeId);
 
 impl TenantId {
     /// Stands for the platform where a tenant is expected, as in the audit chain of what staff do outside tenants.

@@ -15,6 +15,7 @@ pub mod grant;
 pub mod ids;
 pub mod invitation;
 pub mod json;
+pub mod knowledge;
 pub mod layer;
 pub mod memory;
 

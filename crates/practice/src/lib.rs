@@ -4,6 +4,7 @@ pub mod stand_ins;
 
 mod contoso;
 mod fabrikam;
+mod knowledge;
 mod large;
 mod sketch;
 mod tokens;

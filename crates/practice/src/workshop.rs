@@ -58,7 +58,8 @@ impl Workshop {
             shop.publish(founder_name, draft).await?;
         }
         for agent in company.agents {
-            let definition = agent.definition(&*shop.policy().await?)?;
+            let mut definition = agent.definition(&*shop.policy().await?)?;
+            crate::knowledge::add(&shop.founder, &mut definition).await?;
             let draft = shop.create(founder_name, definition.into(), Then::Keep).await?;
             shop.publish(founder_name, draft).await?;
             shop.wait_hours(13);

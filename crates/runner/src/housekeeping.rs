@@ -19,6 +19,7 @@ pub async fn run(service: Service) {
 /// One chore's failure does not stop the others.
 pub async fn sweep(service: &Service) {
     report("trash", trash::purge_expired(service).await);
+    report("knowledge", plure_service::knowledge::purge_unused(service).await);
     report("sessions", sessions::purge_expired(service).await);
     report("MCP sessions", calls::sessions::purge_expired(service).await);
     report("sign-in attempts", accounts::purge_attempts(service).await);

@@ -13,6 +13,7 @@ pub mod grants;
 pub mod home;
 pub mod invitations;
 pub mod jobs;
+pub mod knowledge;
 pub mod mail;
 pub mod memory;
 pub mod models;
@@ -38,6 +39,7 @@ mod files;
 mod one_of;
 mod paging;
 mod policies;
+mod ranking;
 mod secrets;
 mod store;
 mod tenants;
@@ -70,6 +72,7 @@ pub struct Service {
     lookups: calls::Lookups,
     calls: calls::Writer,
     memories: Arc<memory::Indexes>,
+    knowledge: Arc<knowledge::Indexes>,
     recent_diffs: Arc<drafts::RecentDiffs>,
     clock: Clock,
     has_mail_server: Arc<AtomicBool>,
@@ -89,6 +92,7 @@ impl Service {
             credentials: Arc::default(),
             noted_health: Arc::default(),
             memories: Arc::default(),
+            knowledge: Arc::default(),
             recent_diffs: Arc::default(),
             clock,
             has_mail_server: Arc::default(),

@@ -6,6 +6,7 @@
 mod agents;
 mod email;
 mod hand_off;
+mod knowledge;
 mod memory;
 mod offer;
 mod path;

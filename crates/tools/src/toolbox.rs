@@ -34,6 +34,7 @@ impl Toolbox {
         crate::release::register(&mut toolbox);
         crate::memory::register(&mut toolbox);
         crate::skills::register(&mut toolbox);
+        crate::knowledge::register(&mut toolbox);
         crate::email::register(&mut toolbox, outside);
         crate::proposals::register(&mut toolbox, outside);
 

@@ -53,7 +53,9 @@ impl Form {
 
     pub fn as_body_of(&self, request: Builder) -> Request<Body> {
         let part = |(name, value): &(String, String)| {
-            let (file, value) = value.strip_prefix('@').map_or(("", &**value), |rest| ("; filename=\"upload\"", rest));
+            let file = value.strip_prefix('@').map(|rest| rest.split_once('|').unwrap_or(("upload", rest)));
+            let (file, value) =
+                file.map_or((String::new(), &**value), |(name, text)| (format!("; filename=\"{name}\""), text));
             format!("--{BOUNDARY}\r\nContent-Disposition: form-data; name=\"{name}\"{file}\r\n\r\n{value}\r\n")
         };
         let (kind, body) = if self.0.iter().any(|(_, value)| value.starts_with('@')) {

@@ -7,4 +7,5 @@ mod matrix;
 mod oauth;
 mod objects;
 mod pages;
+mod pdf;
 mod site;

@@ -70,6 +70,7 @@ impl Objects {
         for (name, agent) in [("agent", "Order desk"), ("leaf", "Quote follow-up"), ("system_agent", "Purchases")] {
             self.add(name, policy.agent_named(agent).unwrap().id);
         }
+        self.add("knowledge", policy.agent_named("Order desk").unwrap().definition.knowledge[0].id);
         self.add("deleted_agent", trash::list(admin, ALL).await?.items[0].agent.id);
         self.add("skill", policy.skills().iter().find(|skill| skill.version > 1).unwrap().id);
         let file = b"---\nname: spare\ndescription: Nothing lists it.\n---\nGuidance.";

@@ -7,6 +7,7 @@ mod bad_input;
 mod client;
 mod email;
 mod hand_off;
+mod knowledge;
 mod memory;
 mod notices;
 mod proposals;

@@ -248,6 +248,7 @@ pub(super) async fn write(
     content: Content,
     Origin { base_version, client }: Origin,
 ) -> Result<draft::Model> {
+    crate::knowledge::check_stored(tx, content.agent().map_or(&[], |agent| &agent.knowledge)).await?;
     let version = versions::current_number(policy, subject).ok();
     match version {
         None => subject::create(tx, subject, &content).await?,

@@ -1,7 +1,6 @@
 //! A tenant's enabled entries, ranked by BM25. It is kept for as long as the tenant's memory revision stands.
 //!
-//! Each term's weight in each entry is worked out once, so that a search only adds numbers up. The `bm25` crate
-//! instead reads through every matching entry on each search, and has no way to count a word once by its two stems.
+//! Each term's weight in each entry is worked out once, so that a search only adds numbers up.
 
 use std::{cmp::Reverse, collections::HashMap, sync::Arc};
 
@@ -10,14 +9,10 @@ use plure_domain::{
     memory::{Entry, Kind, Source},
 };
 
-use super::words::{stems, words};
-use crate::store::memory_entry::Model as Row;
-
-/// BM25's usual constants: how soon repeats stop counting, and how much an entry's length counts against it.
-const K1: f32 = 1.2;
-const B: f32 = 0.75;
-/// A word of the key or of a tag counts as this many of the content's.
-const HEADING_WEIGHT: f32 = 3.0;
+use crate::{
+    ranking::{self, HEADING_WEIGHT, Scores, stems, words},
+    store::memory_entry::Model as Row,
+};
 
 #[derive(Debug)]
 pub struct Recalled {
@@ -72,13 +67,15 @@ impl Index {
         let mean_length = (entries.iter().map(|each| each.length).sum::<f32>() / count).max(1.0);
         let mut postings = HashMap::<_, Vec<_>>::new();
         for (position, each) in entries.iter().enumerate() {
-            let damping = K1 * (1.0 - B + B * each.length / mean_length);
             for (stem, times) in &each.terms {
-                postings.entry(stem.clone()).or_default().push((position, times * (K1 + 1.0) / (times + damping)));
+                postings
+                    .entry(stem.clone())
+                    .or_default()
+                    .push((position, ranking::weight(*times, each.length, mean_length)));
             }
         }
         for found in postings.values_mut() {
-            let rarity = (1.0 + (count - found.len() as f32 + 0.5) / (found.len() as f32 + 0.5)).ln();
+            let rarity = ranking::rarity(found.len(), entries.len());
             found.iter_mut().for_each(|(_, weight)| *weight *= rarity);
         }
         Self { entries, postings }
@@ -86,27 +83,11 @@ impl Index {
 
     /// The best `most` of the entries that match `query` and pass `wanted`, and how many do. A blank query matches all.
     pub fn search(&self, query: &str, most: usize, wanted: impl Fn(&Entry) -> bool) -> (Vec<Arc<Recalled>>, usize) {
-        let mut scores = vec![f32::from(query.trim().is_empty()); self.entries.len()];
-        let mut words = words(query);
-        words.sort_unstable();
-        words.dedup();
-        let mut of_word = vec![0_f32; self.entries.len()];
-        for word in words {
-            for &(position, weight) in stems(&word).iter().filter_map(|stem| self.postings.get(stem)).flatten() {
-                // A word counts once, by the better of its two stems.
-                scores[position] += (weight - of_word[position]).max(0.0);
-                of_word[position] = of_word[position].max(weight);
-            }
-            of_word.fill(0.0);
+        let mut scores = Scores::new(self.entries.len(), f32::from(query.trim().is_empty()));
+        for stems in ranking::terms(query) {
+            scores.add_word(stems.iter().filter_map(|stem| self.postings.get(stem)).flatten().copied());
         }
-        let mut found: Vec<_> =
-            (0..scores.len()).filter(|&at| scores[at] > 0.0 && wanted(&self.entries[at].entry)).collect();
-        let (total, better) = (found.len(), |a: &usize, b: &usize| scores[*b].total_cmp(&scores[*a]).then(a.cmp(b)));
-        if total > most {
-            found.select_nth_unstable_by(most, better);
-            found.truncate(most);
-        }
-        found.sort_unstable_by(better);
+        let (found, total) = scores.best(most, |at| wanted(&self.entries[at].entry));
         (found.into_iter().map(|position| self.entries[position].clone()).collect(), total)
     }
 }

@@ -9,7 +9,6 @@ mod index;
 mod ledger;
 mod list;
 mod model;
-mod words;
 
 pub use change::{Bulk, add, add_all, apply, update};
 pub use export::{Format, export};

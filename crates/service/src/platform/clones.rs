@@ -59,6 +59,7 @@ pub async fn clone(cx: &StaffContext, request: Request, choices: &Choices) -> Re
             Event::of_subject(Action::AgentCloned, Subject::Agent(clone.id), clone.name())
                 .change((), &clone.definition),
         );
+        crate::knowledge::copy_in(&mut tx, source.id, &clone.definition.knowledge).await?;
         let row = crate::agents::new_row(&tx, clone.id, clone.definition);
         rows.push(agent::Model { disabled: clone.disabled, staff_block: clone.staff_block, ..row });
     }

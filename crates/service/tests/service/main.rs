@@ -15,6 +15,7 @@ mod home;
 mod invitations;
 mod isolation;
 mod jobs;
+mod knowledge;
 mod memory;
 mod memory_files;
 mod memory_models;
