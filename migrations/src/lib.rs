@@ -13,6 +13,7 @@ mod records;
 mod runs;
 mod staff;
 mod table;
+mod upstream;
 
 use sea_orm_migration::MigrationTrait;
 pub use sea_orm_migration::MigratorTrait;
@@ -30,6 +31,7 @@ impl MigratorTrait for Migrator {
             Box::new(table::Tables("0005_grants", grants::tables)),
             Box::new(table::Tables("0006_calls", calls::tables)),
             Box::new(table::Tables("0007_connections", connections::tables)),
+            Box::new(table::Tables("0009_upstream", upstream::tables)),
             Box::new(table::Tables("0010_runs", runs::tables)),
             Box::new(table::Tables("0012_knowledge", knowledge::tables)),
         ]

@@ -61,8 +61,13 @@ pub(crate) async fn until_stopped(
     let router = http::router(&service, &toolbox, &public_url, &settings.trusted_proxies)?.merge(more_routes);
     let (stop, stopping) = tokio::sync::watch::channel(false);
     let allowed_origins = settings.allowed_origins.clone();
-    let endpoints =
-        Endpoints { service: service.clone(), toolbox, public_url: public_url.clone(), allowed_origins, stopping };
+    let endpoints = Endpoints {
+        service: service.clone(),
+        toolbox: toolbox.clone(),
+        public_url: public_url.clone(),
+        allowed_origins,
+        stopping,
+    };
     let router = router.merge(http::mcp_router(endpoints));
     let authorization = AuthorizationServer {
         service: service.clone(),
@@ -79,6 +84,7 @@ pub(crate) async fn until_stopped(
         let (translate, path_of) = (plure_app::translate, plure_app::paths::of_link);
         background.spawn(Worker { service, mailer, public_url, translate, path_of }.run());
     }
+    background.spawn(toolbox.clone().follow_servers(service.clone()));
     background.spawn(housekeeping::run(service.clone()));
     background.spawn(plure_runner::knowledge::Indexer { service: service.clone(), pdf: Default::default() }.run());
     println!("{greeting}");

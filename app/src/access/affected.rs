@@ -7,7 +7,7 @@ use plure_domain::{
 };
 use plure_service::Paging;
 
-use super::{areas_in, tools_in};
+use super::areas_in;
 use crate::prelude::*;
 
 const ROWS: usize = 15;
@@ -85,7 +85,7 @@ fn in_words(policy: &Policy, catalog: &Catalog, these: &Permissions) -> Html {
         Item::Skill(id) => policy.skill(id).map(|skill| skill.name.as_str()),
         _ => None,
     });
-    let names: Vec<_> = tools_in(catalog, these).into_iter().map(|tool| tool.name.as_str()).chain(skills).collect();
+    let names: Vec<_> = catalog.tools_in(these).map(|tool| tool.name.as_str()).chain(skills).collect();
     let names = match names.len() {
         0 => nothing(),
         1..=4 => html! { <small>{names.join(", ")}</small> },

@@ -2,11 +2,11 @@
 
 use plure_domain::{
     access::{AccessDiff, Change, Item, Permissions},
-    area::{AREAS, Area, Endpoint, Level},
+    area::{Area, Endpoint, Level},
     policy::Policy,
 };
 
-use super::{affected, level_badge, tools_in};
+use super::{affected, level_badge};
 use crate::prelude::*;
 
 /// One half of a diff: the gains or the losses.
@@ -53,13 +53,13 @@ impl<'a> Half<'a> {
             return None;
         }
         let catalog = &self.diff.catalog;
-        let bars: Vec<_> = AREAS.iter().filter_map(|area| self.area_bar(area, policy.people.all().len())).collect();
+        let bars: Vec<_> = catalog.areas().filter_map(|area| self.area_bar(area, policy.people.all().len())).collect();
         let chip = |name: &str, these: &Permissions| {
             let (people, agents) = self.reach(these);
             html! { <li><code>{name}</code>" "<small>{counts(people, agents)}</small></li> }
         };
-        let tools = tools_in(catalog, &self.all).into_iter();
-        let tools: Vec<_> = tools.filter_map(|tool| Some(chip(&tool.name, catalog.tool(&tool.name)?))).collect();
+        let tools = catalog.tools_in(&self.all);
+        let tools: Vec<_> = tools.map(|tool| chip(&tool.name, &catalog.of(catalog.tool(&tool.name)))).collect();
         let skills = policy.skills().iter().filter_map(|skill| {
             let these = catalog.skill(skill.endpoint, &skill.id.to_string()).filter(|own| own.is_subset(&self.all))?;
             Some(chip(&skill.name, these))

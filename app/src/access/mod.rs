@@ -5,4 +5,4 @@ mod diff;
 mod levels;
 
 pub use diff::{acknowledgement, diff};
-pub use levels::{areas_in, level_badge, tools_in};
+pub use levels::{areas_in, level_badge};

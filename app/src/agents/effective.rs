@@ -2,12 +2,12 @@
 
 use plure_domain::{
     access::{Access, Cause, Permissions},
-    area::{AREAS, Area, Endpoint, Level},
+    area::{Area, Endpoint, Level},
 };
 
 use super::editor::Editor;
 use crate::{
-    access::{areas_in, level_badge, tools_in},
+    access::{areas_in, level_badge},
     prelude::*,
 };
 
@@ -43,11 +43,13 @@ pub fn panel(editor: &Editor) -> Html {
         }
     };
     let endpoints = Endpoint::ALL.iter().filter_map(|&endpoint| {
-        let areas: Vec<_> = endpoint.areas().filter(|area| area.holds_records()).collect();
-        let first = catalog.area(endpoint, areas.first()?, Level::Read)?;
+        let areas: Vec<_> = catalog.areas_on(endpoint).filter(|area| area.holds_records()).collect();
+        let position =
+            |area| [Level::Read, Level::Write].into_iter().find_map(|level| catalog.area(endpoint, area, level));
+        let first = areas.iter().copied().find_map(position)?;
         Some(group(say(&endpoint.label()), areas, closed_note(editor, &access, first)))
     });
-    let features = AREAS.iter().filter(|area| !area.holds_records()).collect();
+    let features = catalog.areas().filter(|area| !area.holds_records()).collect();
     let explain =
         editor.stored.map(|stored| link(t!("See it for one person"), here().explain(None, Some(stored.id), None)));
     html! {
@@ -77,8 +79,7 @@ fn closed_note(editor: &Editor, access: &Access, capability: usize) -> Option<Ht
 }
 
 fn tools(editor: &Editor, allowed: &Permissions) -> Html {
-    let tools = tools_in(&editor.policy.catalog, allowed);
-    let count = say(&plural!(tools.len(), "{count} tool", "{count} tools"));
-    let names: Vec<_> = tools.iter().map(|tool| tool.name.as_str()).collect();
+    let names: Vec<_> = editor.policy.catalog.tools_in(allowed).map(|tool| tool.name.as_str()).collect();
+    let count = say(&plural!(names.len(), "{count} tool", "{count} tools"));
     html! { <details><summary class="label">{count}</summary><p class="mono whitespace-pre-line text-muted">{names.join("\n")}</p></details> }
 }

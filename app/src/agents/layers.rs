@@ -76,7 +76,7 @@ pub fn skills(editor: &Editor) -> Html {
     each(Endpoint::ALL.iter().map(|&endpoint| {
         let (policy, name, layer) = (editor.policy, skills_field(endpoint), editor.opened.limits.skills.on(endpoint));
         let sections = Area::of_kind(AreaKind::Section).filter(|_| endpoint == Endpoint::Bc);
-        let sections: Vec<_> = sections.map(|section| (section.key.to_owned(), say(&section.label()))).collect();
+        let sections: Vec<_> = sections.map(|section| (section.key.to_string(), say(&section.label()))).collect();
         let custom: Vec<_> = policy.skills().iter().filter(|skill| skill.endpoint == endpoint).collect();
         let total = sections.len() + custom.len();
 
@@ -111,7 +111,8 @@ pub fn tools(editor: &Editor) -> Html {
             t!("With neither hand-off nor delegation, this agent cannot pass work to its sub-agents."),
         )
     });
-    let boxes = html! { <div id="stranded" class="empty:hidden" data-live=true>{stranded}</div>{groups} };
+    let boxes =
+        html! { <div id="stranded" class="empty:hidden" data-live=true>{stranded}</div>{groups}{server_tools(editor)} };
 
     let email = form.tick("send_email", "yes", tool_label(t!("Send email"), SEND_EMAIL), limits.send_email);
     let always_on = TOOLS.iter().filter(|tool| tool.group == ToolGroup::Basics);
@@ -131,6 +132,28 @@ pub fn tools(editor: &Editor) -> Html {
             <ul class="ticks mt-2">{each(always_on.map(|tool| html! { <li>{tool_label(say(&tool.summary), &tool.name)}</li> }))}</ul>
         </details>
     }
+}
+
+/// There may be thousands. A ticked one that its server no longer offers stays ticked, since it may come back.
+fn server_tools(editor: &Editor) -> Option<Html> {
+    let (catalog, title) = (&editor.policy.catalog, say(&ToolGroup::Servers.label()));
+    let stored: Vec<_> = editor.opened.limits.tools.items().filter(|name| Tool::find(name).is_none()).collect();
+    let all: Vec<_> = catalog.tools().filter(|tool| tool.group == ToolGroup::Servers).collect();
+    if all.is_empty() && stored.is_empty() {
+        return None;
+    }
+    let picker = Picker::new(&editor.form, posted::SERVER_TOOLS, stored.into_iter().cloned());
+    let is_sought = |tool: &&&Tool| picker.search.matches(&[&tool.name, &tool.summary.to_string()]);
+    let matches = all.iter().filter(is_sought).map(|tool| tool.name.clone());
+    let boxes = picker.render((t!("Search tools"), "tools"), all.len(), matches, |name| {
+        let Some(tool) = catalog.find_tool(name) else {
+            return Some(picker.tick(name, html! { <code>{name.as_str()}</code> }).hint(t!("Not offered just now")));
+        };
+        let needs = format!("{} · {}", say(&tool.areas.first()?.label()), say(&tool.level.label()));
+        let tick = picker.tick(name, tool_label(say(&tool.summary), name)).hint(needs);
+        Some(editor.marked(tick, editor.fit.tool(name), None))
+    });
+    Some(html! { <fieldset class="stack"><legend class="label">{title}</legend>{boxes}</fieldset> })
 }
 
 fn tool_label(summary: String, name: &str) -> Html {

@@ -13,6 +13,9 @@ use crate::prelude::*;
 pub const INHERIT: &str = "inherit";
 pub const ONLY: &str = "only";
 
+/// The part of the tools layer that is picked from other servers' tools.
+pub const SERVER_TOOLS: &str = "server_tools";
+
 pub fn mode_field(layer: &str) -> String {
     format!("{layer}_mode")
 }
@@ -37,6 +40,10 @@ fn audience(form: &Fields) -> Result<Audience> {
 /// `opened` is what the editor showed. Kept limits come from there: the form can only drop them.
 pub fn definition(form: &Fields, opened: &Definition) -> Result<Definition> {
     let skills = |endpoint| layer(form, &skills_field(endpoint));
+    let mut tools = layer(form, "tools")?;
+    if let Layer::Only(names) = &mut tools {
+        names.extend(form.ticked::<String>(SERVER_TOOLS)?);
+    }
     let dropped = form.ticked::<usize>("drop_kept")?;
     let kept = opened.kept.iter().enumerate().filter(|(index, _)| !dropped.contains(index));
     Ok(Definition {
@@ -47,7 +54,7 @@ pub fn definition(form: &Fields, opened: &Definition) -> Result<Definition> {
         limits: Limits {
             roles: layer(form, "roles")?,
             skills: SkillLayers { bc: skills(Endpoint::Bc)?, crm: skills(Endpoint::Crm)?, mcp: skills(Endpoint::Mcp)? },
-            tools: layer(form, "tools")?,
+            tools,
             send_email: form.has("send_email"),
             audience: audience(form)?,
         },

@@ -33,7 +33,7 @@ pub fn strip(policy: &Policy, agent: &Agent) -> Html {
     let (Some(own), parents) = (ceiling(agent.id), agent.parent().and_then(ceiling)) else { return nothing() };
     let (mut paths, mut kept, mut offered, mut x) = (<[String; 4]>::default(), 0, 0, 0);
     for &endpoint in Endpoint::ALL {
-        for area in endpoint.areas().filter(|area| area.holds_records()) {
+        for area in policy.catalog.areas_on(endpoint).filter(|area| area.holds_records()) {
             let level = |permissions: &Permissions| policy.catalog.level(permissions, endpoint, area);
             let cell = match (level(own), parents.map(level)) {
                 (Level::Write, _) => Cell::Write,

@@ -5,7 +5,7 @@ use plure_domain::{
     area::Endpoint,
     audit::{Action, Outcome},
     grant::Resource,
-    tools::Tool,
+    tools::{Tool, ToolGroup},
 };
 use plure_service::audit::Row;
 use serde_json::Value;
@@ -78,12 +78,17 @@ impl<'a> Call<'a> {
         let policy = self.links.policy.as_ref().filter(|_| self.row.outcome == Some(Outcome::Refused))?;
         let person: UserId = policy.people.get(self.row.actor?)?.id;
         let endpoint = Endpoint::from_key(self.details["endpoint"].as_str()?)?;
-        let tool = Tool::find(&self.row.object_name).filter(|tool| tool.is_on(endpoint));
+        let tool = policy.catalog.find_tool(&self.row.object_name).filter(|tool| tool.is_on(endpoint));
         let is_known = tool.is_some() || self.row.action == Some(Action::ResourceRead);
         let path = (is_known && self.present_agent() == self.row.agent)
             .then(|| here().explain(Some(person), self.row.agent, Some(endpoint)))?;
         let unlocked = if self.details["pin"].is_null() { "&pinned=no" } else { "" };
-        Some(format!("{path}{unlocked}{}", tool.map(|tool| format!("#{}", tool.name)).unwrap_or_default()))
+        // Other servers' tools may fill many pages.
+        let row = |Tool { name, group, .. }: &Tool| match group {
+            ToolGroup::Servers => format!("&tool={name}#{name}"),
+            _ => format!("#{name}"),
+        };
+        Some(format!("{path}{unlocked}{}", tool.map(row).unwrap_or_default()))
     }
 
     pub fn body(&self) -> Html {

@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use plure_domain::{
     AgentId, RoleId, SkillId, UserId,
     agent::{Color, Icon},
-    area::{Area, Endpoint, Level},
+    area::{AREAS, Area, Endpoint, Level},
     audit::Action,
     draft::SubjectKind,
     memory::{Kind, MemoryArea, Scope, Source},
@@ -88,6 +88,10 @@ impl Names {
             .or_else(|| policy.people.get(UserId(id)).map(|person| person.name.as_str()))
     }
 
+    fn areas(&self) -> Vec<&Area> {
+        self.policy.as_deref().map_or_else(|| AREAS.iter().collect(), |policy| policy.catalog.areas().collect())
+    }
+
     /// An id, a section's key or a tool's name, as people know it.
     fn name(&self, item: &str) -> String {
         let Ok(id) = item.parse() else { return Area::find(item).map_or(item.to_owned(), |area| say(&area.label())) };
@@ -119,9 +123,10 @@ impl Names {
                 .map(|endpoint| part(&say(&endpoint.label()), self.text(key, &value[endpoint.key()])))
                 .collect(),
             // An area that a role leaves out is at None.
-            ("levels", Value::Object(levels)) => (endpoint.into_iter().flat_map(Endpoint::role_areas))
+            ("levels", Value::Object(levels)) => (self.areas().into_iter())
+                .filter(|area| endpoint.is_some_and(|endpoint| area.decided_by(endpoint) == Some(endpoint)))
                 .map(|area| {
-                    let level = levels.get(area.key).and_then(Value::as_str).and_then(Level::from_key);
+                    let level = levels.get(&*area.key).and_then(Value::as_str).and_then(Level::from_key);
                     part(&say(&area.label()), say(&level.unwrap_or_default().label()))
                 })
                 .collect(),

@@ -25,5 +25,5 @@ pub fn fields(form: &Form, stored: Option<&Connection>) -> Html {
 }
 
 pub fn posted(form: &Fields, _stored: Option<&Connection>) -> Result<Target> {
-    Ok(Target::Mcp(McpSettings { url: form.text("url") }))
+    Ok(Target::Mcp(McpSettings { url: form.text("url"), ..Default::default() }))
 }

@@ -5,10 +5,14 @@ use plure_domain::{
     keyed,
     people::Person,
     policy::Policy,
+    text::Search,
 };
+use plure_service::Paging;
 
 use super::reasons::Reasons;
 use crate::{access::level_badge, prelude::*};
+
+const TOOLS_ON_A_PAGE: usize = 100;
 
 keyed! {
     pub enum Show {
@@ -34,7 +38,9 @@ pub fn tables(policy: &Policy, person: &Person, explanation: &Explanation, reaso
         let all: Vec<_> = explanation.lines.iter().filter(|line| is_of_kind(line.item)).collect();
         let allowed = all.iter().filter(|line| line.result.allows_anything()).count();
         let count = t!("{count} of {total} allowed", count = allowed, total = all.len());
-        let shown: Vec<_> = all.iter().filter(|line| show.includes(line)).collect();
+        let mut shown: Vec<_> = all.iter().copied().filter(|line| show.includes(line)).collect();
+        let is_long = all.len() > TOOLS_ON_A_PAGE && matches!(all[0].item, Item::Tool(_));
+        let (search, pages) = is_long.then(|| one_page(&mut shown)).unzip();
         let grid = (!shown.is_empty()).then(|| {
             html! {
                 <div class="table explain-grid" tabindex="0" role="group" aria-label=title.as_str()>
@@ -45,14 +51,39 @@ pub fn tables(policy: &Policy, person: &Person, explanation: &Explanation, reaso
                 </div>
             }
         });
-        (!all.is_empty())
-            .then(|| html! { <h2 class="mt-2">{title}" "<small class="ml-1 font-normal">{count}</small></h2>{grid} })
+        let heading = html! { <h2 class="mt-2">{title}" "<small class="ml-1 font-normal">{count}</small></h2> };
+        (!all.is_empty()).then(|| html! { {heading}{search}{grid}{pages} })
     };
     html! {
         {table(t!("Areas"), t!("Area"), |item| matches!(item, Item::Area(..)))}
         {table(t!("Custom skills"), t!("Skill"), |item| matches!(item, Item::Skill(_)))}
         {table(t!("Tools"), t!("Tool"), |item| matches!(item, Item::Tool(_)))}
     }
+}
+
+/// Leaves in `tools` those that were sought, a page of them. Gives the search box and the pager.
+fn one_page(tools: &mut Vec<&Line>) -> (Html, Html) {
+    let (visit, label) = (visit(), t!("Search tools"));
+    let search = Search::new(visit.query.get("tool"));
+    let is_sought = |line: &&Line| matches!(line.item, Item::Tool(tool) if search.matches(&[&tool.name]));
+    let page = Paging { size: TOOLS_ON_A_PAGE, ..visit.paging() }.of(tools.iter().copied().filter(is_sought));
+    let pages = if page.total == 0 {
+        html! { <p class="hint">{t!("No matches")}</p> }
+    } else {
+        pager(&page)
+    };
+    *tools = page.items;
+    let kept = visit.query.pairs().filter(|(name, _)| !["tool", "page"].contains(name));
+    let form = html! {
+        <form class="filters" method="get" action=format!("{}#find-tool", visit.path) id="find-tool">
+            {each(kept.map(|(name, value)| html! { <input type="hidden" name=name value=value /> }))}
+            <div class="field">
+                <input type="search" name="tool" value=visit.query.text("tool") placeholder=label.clone() aria-label=label />
+            </div>
+            {button(t!("Search"))}
+        </form>
+    };
+    (form, pages)
 }
 
 fn headings(person: &Person, explanation: &Explanation) -> Html {

@@ -31,8 +31,9 @@ struct Answer<'a> {
 pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
     let (policy, query) = (cx.policy().await?, &visit.query);
     let endpoint: Endpoint = query.keyed("endpoint").unwrap_or_default();
+    let areas = || policy.catalog.areas_on(endpoint);
     // Changing the endpoint can leave the query with an area of the last one.
-    let area = endpoint.areas().find(|area| area.key == query.get("area")).or_else(|| endpoint.areas().next());
+    let area = areas().find(|area| area.key == query.get("area")).or_else(|| areas().next());
     let area = area.ok_or(Error::NotFound)?;
     let level = if query.keyed("level") == Some(Level::Read) { Level::Read } else { Level::Write };
     let answer = Answer {
@@ -41,7 +42,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         endpoint,
         person: named(&visit, "person", |id| policy.people.get(id))?,
         agent: named(&visit, "agent", |id| policy.agent(id))?,
-        question: Fields::default().with("endpoint", endpoint.key()).with("area", area.key).with("level", level.key()),
+        question: Fields::default().with("endpoint", endpoint.key()).with("area", &area.key).with("level", level.key()),
     };
     visit.page(|| super::page(html! { {answer.form(area, level)}{results(answer.render(area, level))} }))
 }
@@ -53,13 +54,18 @@ impl Answer<'_> {
 
     fn form(&self, area: &Area, level: Level) -> Html {
         let (form, visit) = (Form::filters(), visit());
-        let areas = self.endpoint.areas().map(|area| (area.key.to_owned(), say(&area.label()))).collect();
+        let areas = self
+            .policy
+            .catalog
+            .areas_on(self.endpoint)
+            .map(|area| (area.key.to_string(), say(&area.label())))
+            .collect();
         let levels = [Level::Read, Level::Write].map(|level| (level.key().to_owned(), say(&level.label())));
         let kept = visit.query.pairs().filter(|(name, _)| ["list", "person", "agent"].contains(name));
         form.bar(html! {
             {each(kept.map(|(name, value)| form.hidden(name, value)))}
             {form.select("endpoint", t!("Endpoint"), self.endpoint.key(), options_of::<Endpoint>())}
-            <div id="area" data-live=true>{form.select("area", t!("Area"), area.key, areas)}</div>
+            <div id="area" data-live=true>{form.select("area", t!("Area"), &area.key, areas)}</div>
             {form.segments("level", t!("Level"), level.key(), levels.into())}
             {form.search("q", t!("Search by name"))}
         })

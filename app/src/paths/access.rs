@@ -13,6 +13,6 @@ impl Paths {
     }
 
     pub fn who_can_reach(&self, endpoint: Endpoint, area: &Area) -> String {
-        with_query(&self.who_can(), [("endpoint", endpoint.key()), ("area", area.key)])
+        with_query(&self.who_can(), [("endpoint", endpoint.key()), ("area", &*area.key)])
     }
 }

@@ -93,7 +93,7 @@ pub async fn show(cx: StaffContext, visit: Visit) -> Result<Reply> {
 
 fn sections(form: &Form, agent: &SystemAgent) -> Html {
     let (field, stored) = (skills_field(Endpoint::Bc), agent.sections());
-    let tick = |area: &Area| form.tick(&field, area.key, say(&area.label()), stored.contains(area.key));
+    let tick = |area: &Area| form.tick(&field, &area.key, say(&area.label()), stored.contains(&*area.key));
     let choice = match agent.is_parent() {
         true => html! { <p>{section_names(&stored)}</p><p class="hint">{t!("Those of its sub-agents")}</p> },
         false => html! { <div class="ticks">{each(Area::of_kind(AreaKind::Section).map(tick))}</div> },

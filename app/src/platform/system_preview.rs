@@ -11,7 +11,7 @@ use crate::{drafts::word_diff, prelude::*};
 const NAMED: usize = 5;
 
 pub fn section_names(keys: &BTreeSet<String>) -> String {
-    let sections = AREAS.iter().filter(|area| keys.contains(area.key));
+    let sections = AREAS.iter().filter(|area| keys.contains(&*area.key));
     sections.map(|area| say(&area.label())).collect::<Vec<_>>().join(", ")
 }
 

@@ -1,7 +1,7 @@
 //! One role: its levels, the agents that it requires, and deleting it.
 
 use plure_domain::{
-    area::{self, Area, Level},
+    area::{self, Area, AreaKind, Level},
     policy::Policy,
     role::{DESCRIPTION_LIMIT, NAME_LIMIT, Role, RoleDefinition},
 };
@@ -18,9 +18,9 @@ fn stored<'a>(policy: &'a Policy, visit: &Visit) -> Result<&'a Role> {
     policy.role(visit.param("role")?).ok_or(Error::NotFound)
 }
 
-fn edited(role: &Role, form: &Fields) -> Result<Role> {
+fn edited(policy: &Policy, role: &Role, form: &Fields) -> Result<Role> {
     let endpoint = role.definition.endpoint;
-    let levels = endpoint.role_areas().map(|area| Ok((area.key.to_owned(), form.choice(area.key)?)));
+    let levels = policy.catalog.role_areas(endpoint).map(|area| Ok((area.key.to_string(), form.choice(&area.key)?)));
     let definition = RoleDefinition {
         name: form.text("name"),
         description: form.text("description"),
@@ -34,7 +34,7 @@ fn edited(role: &Role, form: &Fields) -> Result<Role> {
 pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
     let policy = cx.policy().await?;
     let role = stored(&policy, &visit)?;
-    let typed = visit.typed(SAVE).and_then(|typed| edited(role, typed).ok());
+    let typed = visit.typed(SAVE).and_then(|typed| edited(&policy, role, typed).ok());
     let review = Review::of(&cx, &visit, typed.map(|role| vec![role])).await?;
     visit.page(|| {
         let form = Form::new(SAVE).guarded().live().read_only(!cx.is(Standing::Administrator));
@@ -42,7 +42,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         let editor = html! {
             {form.text("name", t!("Name"), &definition.name).limit(NAME_LIMIT)}
             {form.area("description", t!("Description"), &definition.description, 2).limit(DESCRIPTION_LIMIT)}
-            {card(t!("Levels"), levels(&form, definition))}
+            {card(t!("Levels"), levels(&form, &policy, definition))}
             {card(t!("Required agents"), requires::fields(&form, &policy, &definition.requires))}
         };
         let seen = form.seen(&role.revision.to_string());
@@ -62,9 +62,9 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
     })
 }
 
-fn levels(form: &Form, role: &RoleDefinition) -> Html {
+fn levels(form: &Form, policy: &Policy, role: &RoleDefinition) -> Html {
     let line = |area: &Area| {
-        let field = form.segments(area.key, say(&area.label()), role.level(area).key(), options_of::<Level>());
+        let field = form.segments(&area.key, say(&area.label()), role.level(area).key(), options_of::<Level>());
         match meaning(area) {
             Some(meaning) => field.hint(meaning),
             None => field,
@@ -73,22 +73,25 @@ fn levels(form: &Form, role: &RoleDefinition) -> Html {
     let group = |(heading, areas): (String, Vec<&Area>)| {
         html! { <div class="role-levels"><h3>{heading}</h3>{each(areas.into_iter().map(line))}</div> }
     };
-    html! { <p class="text-muted">{rows_note()}</p>{each(area_groups(role.endpoint).into_iter().map(group))} }
+    let groups = area_groups(&policy.catalog, role.endpoint);
+    html! { <p class="text-muted">{rows_note()}</p>{each(groups.into_iter().map(group))} }
 }
 
 /// What a level means, where the area's name does not say.
 fn meaning(area: &Area) -> Option<String> {
-    match area.key {
+    match &*area.key {
         area::AI_AGENTS | area::SKILLS => Some(t!("Read shows definitions; Write proposes them. On every endpoint.")),
         area::MEMORY => Some(t!("Read recalls; Write also remembers and forgets.")),
         area::EMAIL => Some(t!("Sending takes Write, and an agent with email ticked.")),
+        _ if area.kind == AreaKind::Server => Some(t!("Read gives the tools accepted as reads; Write gives them all.")),
         _ => None,
     }
 }
 
 pub async fn save(cx: OpContext, visit: Visit) -> Result<Done> {
     cx.require(Standing::Administrator)?;
-    let role = edited(stored(&*cx.policy().await?, &visit)?, visit.form())?;
+    let policy = cx.policy().await?;
+    let role = edited(&policy, stored(&policy, &visit)?, visit.form())?;
     review::save(&cx, &visit, vec![role], msg!("Role saved.")).await
 }
 

@@ -1,6 +1,7 @@
 //! The list of roles, and creating one.
 
 use plure_domain::{
+    access::Catalog,
     area::{Endpoint, Level},
     role::{DESCRIPTION_LIMIT, NAME_LIMIT, Role, RoleDefinition},
     text::Search,
@@ -24,7 +25,10 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
     visit.page(|| {
         let (new, may_create) = (Form::new("create").guarded(), cx.is(Standing::Administrator));
         let new_role = || may_create.then(|| button(t!("New role")).icon(lu::LuPlus).opening(&new));
-        let rows = page.items.iter().map(|role| row(role, holders.get(&role.id).copied().unwrap_or_default()));
+        let rows = page
+            .items
+            .iter()
+            .map(|role| row(&policy.catalog, role, holders.get(&role.id).copied().unwrap_or_default()));
         let columns = [
             Column::new(t!("Name")),
             Column::new(t!("Endpoint")),
@@ -47,7 +51,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
     })
 }
 
-fn row(role: &Role, holders: usize) -> [Html; 4] {
+fn row(catalog: &Catalog, role: &Role, holders: usize) -> [Html; 4] {
     let definition = &role.definition;
     let requires = definition.requires.listed().map(|_| badge(Tone::Neutral, t!("Requires an agent")));
     let name = html! {
@@ -55,14 +59,14 @@ fn row(role: &Role, holders: usize) -> [Html; 4] {
         <small class="line-clamp-1">{definition.description.as_str()}</small>
     };
     let endpoint = html! { <span class="whitespace-nowrap">{say(&definition.endpoint.label())}</span> };
-    [name, endpoint, summary(definition), holders.html()]
+    [name, endpoint, summary(catalog, definition), holders.html()]
 }
 
 /// The records that it reaches. Nearly every role has Memory and Email, so they would only add noise.
-fn summary(role: &RoleDefinition) -> Html {
-    let has_records = role.endpoint.role_areas().any(|area| area.holds_records());
+fn summary(catalog: &Catalog, role: &RoleDefinition) -> Html {
+    let has_records = catalog.role_areas(role.endpoint).any(|area| area.holds_records());
     let line = |level: Level| {
-        let areas = role.endpoint.role_areas().filter(|area| area.holds_records() == has_records);
+        let areas = catalog.role_areas(role.endpoint).filter(|area| area.holds_records() == has_records);
         let names: Vec<_> = areas.filter(|area| role.level(area) == level).map(|area| say(&area.label())).collect();
         let text = match names.len() {
             0 => return None,

@@ -7,7 +7,10 @@ mod review;
 mod scopes;
 mod users;
 
-use plure_domain::area::{Area, AreaKind, Endpoint};
+use plure_domain::{
+    access::Catalog,
+    area::{Area, AreaKind, Endpoint},
+};
 
 use crate::prelude::*;
 
@@ -22,13 +25,14 @@ pub fn screens() -> Vec<Screen> {
 }
 
 /// The areas of an endpoint's roles, under headings: the customer's records, then this product's own features.
-fn area_groups(endpoint: Endpoint) -> Vec<(String, Vec<&'static Area>)> {
+fn area_groups(catalog: &Catalog, endpoint: Endpoint) -> Vec<(String, Vec<&Area>)> {
     let heading = |area: &Area| match area.kind {
         AreaKind::Section => t!("Sections"),
         AreaKind::Tables => t!("Tables"),
+        AreaKind::Server => t!("Servers"),
         AreaKind::Authoring | AreaKind::Common => t!("Features"),
     };
-    let areas: Vec<_> = endpoint.role_areas().collect();
+    let areas: Vec<_> = catalog.role_areas(endpoint).collect();
     let groups = areas.chunk_by(|a, b| a.holds_records() == b.holds_records());
     groups.map(|group| (heading(group[0]), group.to_vec())).collect()
 }

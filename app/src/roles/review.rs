@@ -90,6 +90,6 @@ fn changes(policy: &Policy, before: &Role, after: &Role) -> Html {
         let [from, to] = [was, is].map(|role| super::requires::in_words(policy, &role.requires));
         change(t!("Required agents"), html! { <strong>{from}</strong> }, html! { <strong>{to}</strong> })
     });
-    let levels = is.endpoint.role_areas().filter(|area| was.level(area) != is.level(area)).map(level);
+    let levels = policy.catalog.role_areas(is.endpoint).filter(|area| was.level(area) != is.level(area)).map(level);
     html! { <div><dt class="name">{after.name()}</dt>{each(levels)}{requires}</div> }
 }

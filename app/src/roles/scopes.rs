@@ -20,6 +20,8 @@ use super::{
 use crate::prelude::*;
 
 const ROWS: usize = 20;
+/// The columns that the page showed: a server or a table may be added or removed while it is open.
+const COLUMNS: &str = "columns";
 
 /// The roles of a matrix, each with its revision.
 fn seen(roles: &[&Role]) -> String {
@@ -40,10 +42,10 @@ fn edited(policy: &Policy, form: &Fields) -> Vec<Role> {
     let edit = |(id, revision): (RoleId, i32)| {
         let mut role = Role { revision, ..policy.role(id)?.clone() };
         let levels = form.all(&id.to_string()).iter().zip(form.get(&shown_field(id)).split(','));
-        let mut cells = role.definition.endpoint.role_areas().zip(levels).filter(|(_, (is, was))| is != was).peekable();
+        let mut cells = form.get(COLUMNS).split(',').zip(levels).filter(|(_, (is, was))| is != was).peekable();
         cells.peek()?;
-        for (area, (level, _)) in cells {
-            role.definition.levels.insert(area.key.to_owned(), Level::from_key(level).unwrap_or_default());
+        for (area, (level, _)) in cells.filter(|(area, _)| policy.catalog.find_area(area).is_some()) {
+            role.definition.levels.insert(area.to_owned(), Level::from_key(level).unwrap_or_default());
         }
         Some(role)
     };
@@ -82,7 +84,8 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         let body = if rows.is_empty() {
             no_rows(endpoint, search.is_empty())
         } else {
-            let editor = html! { {matrix(&form, endpoint, &rows, &typed.unwrap_or_default())}{pager(&page)} };
+            let matrix = matrix(&form, &policy, endpoint, &rows, &typed.unwrap_or_default());
+            let editor = html! { {matrix}{pager(&page)} };
             form.wrap(html! { {form.seen(&seen(&rows))}{review::or_editor(review.as_ref(), &form, &policy, editor)} })
         };
         let navigation = review.is_none().then(|| {
@@ -124,9 +127,9 @@ fn legend() -> Html {
     html! { <ul class="scopes-legend" aria-hidden="true">{each(Level::ALL.iter().map(entry))}</ul> }
 }
 
-fn matrix(form: &Form, endpoint: Endpoint, rows: &[&Role], edited: &[Role]) -> Html {
-    let (at, groups) = (here(), area_groups(endpoint));
-    let areas: Vec<_> = endpoint.role_areas().map(|area| (area, say(&area.label()))).collect();
+fn matrix(form: &Form, policy: &Policy, endpoint: Endpoint, rows: &[&Role], edited: &[Role]) -> Html {
+    let (at, groups) = (here(), area_groups(&policy.catalog, endpoint));
+    let areas: Vec<_> = policy.catalog.role_areas(endpoint).map(|area| (area, say(&area.label()))).collect();
     // There are hundreds of cells, and only three lists of options.
     let options: Vec<_> = Level::ALL.iter().map(|level| options_with(*level).to_html()).collect();
     let row = |role: &&Role| {
@@ -160,7 +163,9 @@ fn matrix(form: &Form, endpoint: Endpoint, rows: &[&Role], edited: &[Role]) -> H
         html! { <th scope="col"><a href=at.who_can_reach(endpoint, area) title=title>{label.as_str()}</a></th> }
     };
     let columns = groups.iter().map(|(_, areas)| html! { <colgroup span=areas.len()></colgroup> });
+    let keys: Vec<_> = areas.iter().map(|(area, _)| &*area.key).collect();
     html! {
+        {form.hidden(COLUMNS, keys.join(","))}
         <div class="table scopes" tabindex="0" role="group" aria-label=t!("Scopes")>
             <table aria-label=t!("Scopes")>
                 <colgroup></colgroup>{each(columns)}

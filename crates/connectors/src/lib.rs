@@ -1,6 +1,7 @@
 //! Everything that calls out of the server.
 
 pub mod http;
+pub mod mcp;
 pub mod smtp;
 
 mod network;

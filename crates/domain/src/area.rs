@@ -1,5 +1,7 @@
 //! Endpoints, and the areas of each to which a role gives a level.
 
+use std::borrow::Cow;
+
 use crate::{Keyed, Message, keyed, msg};
 
 keyed! {
@@ -19,21 +21,24 @@ keyed! {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// In the order in which areas are shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum AreaKind {
     /// A Business Central section. It is also a built-in skill.
     Section,
-    /// A group of CRM tables.
+    /// A group of CRM tables, or one that an administrator added.
     Tables,
+    /// Another MCP server.
+    Server,
     /// Set by Business Central roles alone, and counted on every endpoint.
     Authoring,
     /// Set by every role, for its own endpoint.
     Common,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Area {
-    pub key: &'static str,
+    pub key: Cow<'static, str>,
     pub kind: AreaKind,
     label: Message,
 }
@@ -44,9 +49,10 @@ pub const MEMORY: &str = "memory";
 pub const EMAIL: &str = "email";
 
 const fn area(key: &'static str, kind: AreaKind, label: Message) -> Area {
-    Area { key, kind, label }
+    Area { key: Cow::Borrowed(key), kind, label }
 }
 
+/// The built-in ones. A tenant's catalog has its own as well.
 pub static AREAS: [Area; 26] = {
     use AreaKind::*;
     [
@@ -80,6 +86,12 @@ pub static AREAS: [Area; 26] = {
 };
 
 impl Area {
+    /// One that a tenant's connection adds, under the name that its administrator gave.
+    pub fn own(key: String, kind: AreaKind, name: &str) -> Self {
+        Self { key: key.into(), kind, label: Message::verbatim(name) }
+    }
+
+    /// Among the built-in ones.
     pub fn find(key: &str) -> Option<&'static Area> {
         AREAS.iter().find(|area| area.key == key)
     }
@@ -94,16 +106,17 @@ impl Area {
 
     /// Whether it holds the customer's records, as opposed to being a feature of this product.
     pub fn holds_records(&self) -> bool {
-        matches!(self.kind, AreaKind::Section | AreaKind::Tables)
+        matches!(self.kind, AreaKind::Section | AreaKind::Tables | AreaKind::Server)
     }
 
     /// The endpoint whose roles decide this area for calls on `endpoint`, if it counts there at all.
     pub fn decided_by(&self, endpoint: Endpoint) -> Option<Endpoint> {
         match (self.kind, endpoint) {
             (AreaKind::Authoring, _) => Some(Endpoint::Bc),
-            (AreaKind::Common, _) | (AreaKind::Section, Endpoint::Bc) | (AreaKind::Tables, Endpoint::Crm) => {
-                Some(endpoint)
-            }
+            (AreaKind::Common, _)
+            | (AreaKind::Section, Endpoint::Bc)
+            | (AreaKind::Tables, Endpoint::Crm)
+            | (AreaKind::Server, Endpoint::Mcp) => Some(endpoint),
             _ => None,
         }
     }
@@ -116,16 +129,6 @@ impl PartialEq for Area {
 }
 
 impl Endpoint {
-    /// The areas that count on this endpoint.
-    pub fn areas(self) -> impl Iterator<Item = &'static Area> {
-        AREAS.iter().filter(move |area| area.decided_by(self).is_some())
-    }
-
-    /// The areas to which a role of this endpoint gives a level.
-    pub fn role_areas(self) -> impl Iterator<Item = &'static Area> {
-        AREAS.iter().filter(move |area| area.decided_by(self) == Some(self))
-    }
-
     pub fn path(self) -> String {
         format!("/{}", self.key())
     }

@@ -4,22 +4,20 @@
 
 use crate::{
     AgentId, Keyed, Message, Problems,
-    access::{Access, Capability, Denial, Item, Permissions},
+    access::{Access, Capability, Denial, Item},
     agent::{Agent, DEPTH_LIMIT, Definition, skills_field},
     area::{Area, Endpoint},
     layer::{Audience, Layer, Limits},
     msg,
     policy::{Policy, Unavailable},
     role::Role,
-    tools::{self, Listing, Tool},
+    tools::{self, Listing},
 };
 
 /// Answers, for one agent, which ticks the levels above it would make pointless.
 pub struct Fit<'a> {
     policy: &'a Policy,
     inherited: Access<'a>,
-    /// By catalog position, so that a long list of roles asks about each area once.
-    denials: Vec<std::cell::OnceCell<Option<Denial>>>,
 }
 
 impl<'a> Fit<'a> {
@@ -28,23 +26,22 @@ impl<'a> Fit<'a> {
         let mut chain = policy.chain(agent.parent()).unwrap_or_default();
         chain.retain(|ancestor| ancestor.id != agent.id);
         chain.push(agent);
-        let denials = vec![Default::default(); policy.catalog.capabilities().len()];
-        Self { policy, inherited: Access::inherited(policy, &chain), denials }
+        Self { policy, inherited: Access::inherited(policy, &chain) }
     }
 
     fn denial(&self, index: usize) -> Option<Denial> {
-        *self.denials[index].get_or_init(|| self.inherited.denial_of_item(index))
+        self.inherited.denial_of_item(index)
     }
 
     /// The first denial, if every one of `capabilities` is denied.
-    fn denies_all(&self, capabilities: &Permissions) -> Option<Denial> {
-        capabilities.ones().map(|index| self.denial(index)).reduce(|first, next| next.and(first))?
+    fn denies_all(&self, capabilities: impl Iterator<Item = usize>) -> Option<Denial> {
+        capabilities.map(|index| self.denial(index)).reduce(|first, next| next.and(first))?
     }
 
     /// The first area in which the role gives more than the ancestors' result.
-    pub fn role(&self, role: &Role) -> Option<(&'static Area, Denial)> {
+    pub fn role(&self, role: &Role) -> Option<(&'a Area, Denial)> {
         let (_, given) = self.policy.roles.get(role.id)?;
-        given.ones().find_map(|index| match self.policy.catalog.capabilities()[index] {
+        given.ones().find_map(|index| match self.policy.catalog.capability(index) {
             Capability { endpoint, item: Item::Area(area, _) } if endpoint == role.definition.endpoint => {
                 Some((area, self.denial(index)?))
             }
@@ -54,11 +51,11 @@ impl<'a> Fit<'a> {
 
     /// `item` is a section key or a custom skill's id.
     pub fn skill(&self, endpoint: Endpoint, item: &str) -> Option<Denial> {
-        self.denies_all(self.policy.catalog.skill(endpoint, item)?)
+        self.denies_all(self.policy.catalog.skill(endpoint, item)?.ones())
     }
 
     pub fn tool(&self, name: &str) -> Option<Denial> {
-        self.denies_all(self.policy.catalog.tool(name)?)
+        self.denies_all(self.policy.catalog.tool(name))
     }
 }
 
@@ -183,7 +180,7 @@ fn check_additions(policy: &Policy, agent: &Agent, earlier: &[&Limits], problems
         }
     }
     for name in added(limits, earlier, |limits| &limits.tools) {
-        if Tool::find(name).is_none_or(|tool| tool.listing != Listing::Listed) {
+        if policy.catalog.find_tool(name).is_none_or(|tool| tool.listing != Listing::Listed) {
             problems.add("tools", msg!("“{name}” is not a tool that can be listed.", name = name));
         } else if let Some(denial) = fit.tool(name) {
             problems.add("tools", forbidden(Message::verbatim(name), denial));

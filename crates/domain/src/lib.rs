@@ -32,6 +32,7 @@ pub mod tenant;
 pub mod text;
 pub mod text_diff;
 pub mod tools;
+pub mod upstream;
 pub mod writes;
 
 mod keyed;

@@ -9,7 +9,7 @@ use crate::{
     AgentId, ConnectionId, RoleId, SkillId,
     access::{Catalog, Permissions, Reach},
     agent::{Agent, DEPTH_LIMIT},
-    connection::Connection,
+    connection::{Connection, Connections},
     people::People,
     role::Role,
     skill::Skill,
@@ -21,7 +21,7 @@ use crate::{
 pub struct Policy {
     pub catalog: Arc<Catalog>,
     pub people: Arc<People>,
-    pub connections: Arc<[Connection]>,
+    pub connections: Connections,
     pub(crate) roles: Arc<Roles>,
     skills: Arc<Vec<Skill>>,
     /// In alphabetical order.
@@ -30,6 +30,7 @@ pub struct Policy {
     children: HashMap<Option<AgentId>, Vec<usize>>,
     /// A header names an agent on every request.
     by_name: OnceLock<HashMap<String, usize>>,
+    accepting_all: OnceLock<Arc<Policy>>,
 }
 
 #[derive(Clone, Debug)]
@@ -92,15 +93,26 @@ impl Policy {
         agents: Vec<Agent>,
         roles: Vec<Role>,
         mut skills: Vec<Skill>,
-        connections: Arc<[Connection]>,
+        connections: Connections,
         people: Arc<People>,
     ) -> Self {
         skills.sort_by(|a, b| a.name.cmp(&b.name));
-        let catalog = Arc::new(Catalog::new(&skills));
+        let catalog = Arc::new(Catalog::new(&skills, connections.areas(), connections.tools()));
         let roles = Roles::new(&catalog, roles);
-        let (nodes, by_id, children, by_name) = Default::default();
-        Self { catalog, people, connections, roles, skills: Arc::new(skills), nodes, by_id, children, by_name }
-            .with_nodes(agents.into_iter().map(Node::new).collect())
+        let (nodes, by_id, children, by_name, accepting_all) = Default::default();
+        Self {
+            catalog,
+            people,
+            connections,
+            roles,
+            skills: Arc::new(skills),
+            nodes,
+            by_id,
+            children,
+            by_name,
+            accepting_all,
+        }
+        .with_nodes(agents.into_iter().map(Node::new).collect())
     }
 
     fn with_nodes(&self, mut nodes: Vec<Node>) -> Self {
@@ -112,7 +124,18 @@ impl Policy {
         let by_id = nodes.iter().enumerate().map(|(index, node)| (node.agent.id, index)).collect();
         let (catalog, people, connections) = (self.catalog.clone(), self.people.clone(), self.connections.clone());
         let (roles, skills) = (self.roles.clone(), self.skills.clone());
-        Self { catalog, people, connections, roles, skills, nodes, by_id, children, by_name: OnceLock::new() }
+        Self {
+            catalog,
+            people,
+            connections,
+            roles,
+            skills,
+            nodes,
+            by_id,
+            children,
+            by_name: OnceLock::new(),
+            accepting_all: OnceLock::new(),
+        }
     }
 
     /// The nodes, less what was worked out for them under this policy.
@@ -137,6 +160,18 @@ impl Policy {
         let others = self.roles().iter().filter(|role| changed.iter().all(|new| new.id != role.id));
         let roles = Roles::new(&self.catalog, others.chain(&changed).cloned().collect());
         Self { roles, ..self.with_nodes(self.fresh_nodes().collect()) }
+    }
+
+    /// This policy as it would be with every tool in quarantine accepted.
+    pub(crate) fn accepting_all(&self) -> &Self {
+        if self.connections.servers().all(|server| server.tools.waiting().next().is_none()) {
+            return self;
+        }
+        self.accepting_all.get_or_init(|| {
+            let (roles, skills) = (self.roles().to_vec(), self.skills().to_vec());
+            let bare = Self::new(Vec::new(), roles, skills, self.connections.accepting_all(), self.people.clone());
+            bare.with_nodes(self.fresh_nodes().collect()).into()
+        })
     }
 
     pub fn roles(&self) -> &[Role] {
@@ -241,6 +276,10 @@ impl Policy {
 
     fn reach_of<'a>(&self, node: &'a Node) -> &'a Reach {
         node.reach.get_or_init(|| Reach::of(self, self.chain(Some(node.agent.id)).as_deref()))
+    }
+
+    pub(crate) fn agents_with_reach(&self) -> impl Iterator<Item = (&Agent, &Reach)> {
+        self.nodes.iter().map(|node| (&*node.agent, self.reach_of(node)))
     }
 
     /// The agents that are not [`Unavailable`], each with its reach, in alphabetical order.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     AgentId, Problems, RoleId,
+    access::Catalog,
     area::{Area, AreaKind, Endpoint, Level},
     layer::Layer,
     msg,
@@ -42,20 +43,20 @@ impl Role {
 impl RoleDefinition {
     /// Every role starts with Write on Memory and Email, and None elsewhere.
     pub fn starting(name: &str, endpoint: Endpoint) -> Self {
-        let levels = Area::of_kind(AreaKind::Common).map(|area| (area.key.to_owned(), Level::Write)).collect();
+        let levels = Area::of_kind(AreaKind::Common).map(|area| (area.key.to_string(), Level::Write)).collect();
         Self { name: name.to_owned(), description: String::new(), endpoint, levels, requires: Layer::Inherit }
     }
 
     pub fn level(&self, area: &Area) -> Level {
-        self.levels.get(area.key).copied().unwrap_or_default()
+        self.levels.get(&*area.key).copied().unwrap_or_default()
     }
 
-    pub fn tidy(&mut self) -> Problems {
+    pub fn tidy(&mut self, catalog: &Catalog) -> Problems {
         let mut problems = Problems::default();
         problems.check_name("name", &mut self.name, NAME_LIMIT);
         problems.check_text("description", &mut self.description, DESCRIPTION_LIMIT);
         self.levels.retain(|_, level| *level != Level::None);
-        for key in self.levels.keys().filter(|key| !self.endpoint.role_areas().any(|area| area.key == *key)) {
+        for key in self.levels.keys().filter(|key| !catalog.role_areas(self.endpoint).any(|area| area.key == **key)) {
             problems.add("levels", msg!("“{area}” is not an area of this role's endpoint.", area = key));
         }
         if self.requires.lists_nothing() {

@@ -22,6 +22,7 @@ keyed! {
     pub enum ToolGroup {
         BusinessCentral = "bc" => msg!("Business Central"),
         Crm = "crm" => msg!("Dynamics 365 CRM"),
+        Servers = "mcp" => msg!("Other MCP servers"),
         Memory = "memory" => msg!("Memory"),
         Email = "email" => msg!("Email"),
         SubAgents = "sub_agents" => msg!("Hand-off and delegation"),
@@ -43,18 +44,19 @@ pub enum Listing {
     Recovery,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Tool {
     pub name: String,
     pub summary: Message,
     pub group: ToolGroup,
     pub listing: Listing,
     /// The tool needs `level` on at least one of these. Empty if roles give it no level.
-    pub areas: Vec<&'static Area>,
+    pub areas: Vec<Area>,
     pub level: Level,
 }
 
 impl Tool {
+    /// Among the built-in ones. A tenant's catalog has those of its servers as well.
     pub fn find(name: &str) -> Option<&'static Tool> {
         TOOLS.iter().find(|tool| tool.name == name)
     }
@@ -79,7 +81,7 @@ fn table() -> Vec<Tool> {
 
     let mut tools = Vec::new();
     let mut add = |name: &str, group, listing, level, areas: &[&str], summary| {
-        let areas = areas.iter().filter_map(|key| Area::find(key)).collect();
+        let areas = areas.iter().filter_map(|key| Area::find(key)).cloned().collect();
         tools.push(Tool { name: name.to_owned(), summary, group, listing, areas, level });
     };
 
@@ -88,11 +90,11 @@ fn table() -> Vec<Tool> {
             (Read, msg!("{section}: find and read", section = section.label())),
             (Write, msg!("{section}: create, change and delete", section = section.label())),
         ] {
-            add(&format!("{}_{}", section.key, level.key()), BusinessCentral, Listed, level, &[section.key], summary);
+            add(&format!("{}_{}", section.key, level.key()), BusinessCentral, Listed, level, &[&section.key], summary);
         }
     }
 
-    let tables: &[_] = &Area::of_kind(AreaKind::Tables).map(|area| area.key).collect::<Vec<_>>();
+    let tables: &[_] = &Area::of_kind(AreaKind::Tables).map(|area| &*area.key).collect::<Vec<_>>();
     add("crm_describe", Crm, Listed, Read, tables, msg!("Describe a table and its columns"));
     add("crm_query", Crm, Listed, Read, tables, msg!("Find records"));
     add("crm_get", Crm, Listed, Read, tables, msg!("Read one record"));

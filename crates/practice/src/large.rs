@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use plure_domain::{
     AgentId, Keyed, RoleId,
     agent::{Agent, Color, DEPTH_LIMIT, Definition, Icon},
-    area::{Area, AreaKind, Endpoint, Level},
+    area::{AREAS, Area, AreaKind, Endpoint, Level},
     fit::Fit,
     layer::{Audience, Layer},
     memory::{ENTRIES_LIMIT, Entry, Kind, MemoryArea},
@@ -149,10 +149,11 @@ fn memory_entry(number: usize) -> Record {
 fn role(number: usize, random: &mut StdRng) -> RoleDefinition {
     let endpoint = if number.is_multiple_of(4) { Endpoint::Crm } else { Endpoint::Bc };
     let mut role = RoleDefinition::starting(&format!("{} team", unit_name(number)), endpoint);
-    let areas: Vec<_> = endpoint.role_areas().filter(|area| area.holds_records()).collect();
+    let areas: Vec<_> =
+        AREAS.iter().filter(|area| area.holds_records() && area.decided_by(endpoint).is_some()).collect();
     let count = random.random_range(2..=6);
     for area in areas.sample(random, count) {
-        role.levels.insert(area.key.to_owned(), if random.random_bool(0.5) { Level::Write } else { Level::Read });
+        role.levels.insert(area.key.to_string(), if random.random_bool(0.5) { Level::Write } else { Level::Read });
     }
     role
 }
@@ -179,7 +180,7 @@ fn agents(policy: &Policy, random: &mut StdRng) -> Vec<(AgentId, Definition)> {
         instructions: "Find out which branch a request is about, and hand it to that branch's agent.".to_owned(),
         ..Default::default()
     };
-    let sections = Area::of_kind(AreaKind::Section).map(|section| section.key);
+    let sections = Area::of_kind(AreaKind::Section).map(|section| &*section.key);
     root.limits.skills.bc = Layer::only(sections.filter(|key| *key != GAINED_AND_LOST.0));
 
     // Contoso's history goes on to delete one agent and to propose another, which leaves the count as it is.
@@ -227,8 +228,8 @@ fn branch_agent(policy: &Policy, number: usize, parent: Option<AgentId>, random:
             some_of(policy.roles().iter().filter(|role| fit.role(role).is_none()).map(|r| r.id), 0.1, random);
     }
     if random.random_bool(0.35) {
-        let sections = Area::of_kind(AreaKind::Section).filter(|area| fit.skill(Endpoint::Bc, area.key).is_none());
-        limits.skills.bc = some_of(sections.map(|area| area.key.to_owned()), 0.7, random);
+        let sections = Area::of_kind(AreaKind::Section).filter(|area| fit.skill(Endpoint::Bc, &area.key).is_none());
+        limits.skills.bc = some_of(sections.map(|area| area.key.to_string()), 0.7, random);
     }
     if random.random_bool(0.25) {
         let tools = TOOLS.iter().filter(|tool| tool.listing == Listing::Listed && fit.tool(&tool.name).is_none());

@@ -60,7 +60,8 @@ impl RoleSketch {
 
     pub fn definition(&self, policy: &Policy) -> Result<RoleDefinition> {
         let mut role = RoleDefinition::starting(self.name, self.endpoint);
-        let everything = self.endpoint.role_areas().filter(|_| self.write_everything).map(|area| area.key);
+        let everything =
+            policy.catalog.role_areas(self.endpoint).filter(|_| self.write_everything).map(|area| &*area.key);
         role.levels.extend(self.read.iter().map(|key| (key.to_string(), Level::Read)));
         role.levels.extend(self.write.iter().copied().chain(everything).map(|key| (key.to_owned(), Level::Write)));
         let requires = layer(self.requires, |name| agent_id(policy, name))?;
@@ -231,5 +232,5 @@ pub fn roles(policy: &Policy, names: Names) -> Result<Layer<RoleId>> {
 
 fn skill_item(policy: &Policy, name: &str) -> Result<String> {
     let custom = || policy.skills().iter().find(|skill| skill.name == name).map(|skill| skill.id.to_string());
-    Area::find(name).map(|section| section.key.to_owned()).or_else(custom).ok_or_else(|| unknown(name))
+    Area::find(name).map(|section| section.key.to_string()).or_else(custom).ok_or_else(|| unknown(name))
 }

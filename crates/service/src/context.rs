@@ -184,6 +184,10 @@ impl OpContext {
         crate::policies::at(&self.service, self.tenant().id, self.membership.revisions).await
     }
 
+    pub(crate) fn policy_revision(&self) -> i64 {
+        self.membership.revisions.tenant
+    }
+
     pub(crate) fn memory_revision(&self) -> i64 {
         self.membership.memory_revision
     }

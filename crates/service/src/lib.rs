@@ -28,6 +28,7 @@ pub mod sessions;
 pub mod settings;
 pub mod skills;
 pub mod trash;
+pub mod upstream;
 pub mod versions;
 pub mod writes;
 

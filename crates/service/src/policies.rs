@@ -8,6 +8,7 @@ use parking_lot::RwLock;
 use plure_domain::{
     TenantId,
     agent::Agent,
+    connection::Connections,
     people::{People, Person},
     policy::Policy,
     role::Role,
@@ -65,7 +66,8 @@ pub async fn of_platform(service: &Service, revision: i64) -> Result<Arc<Policy>
         ..Agent::unpublished(row.id, row.definition.0)
     };
     let agents = store::platform_agent::Entity::find().all(&service.db.reader).await?.into_iter().map(agent);
-    let policy = Arc::new(Policy::new(agents.collect(), Vec::new(), Vec::new(), Arc::default(), Arc::default()));
+    let policy =
+        Arc::new(Policy::new(agents.collect(), Vec::new(), Vec::new(), Connections::default(), Arc::default()));
     let cached = Cached { revisions, people_revision: 0, policy: policy.clone() };
     service.policies.0.write().insert(TenantId::PLATFORM, cached);
     Ok(policy)
@@ -79,18 +81,24 @@ pub async fn current(
 ) -> Result<Arc<Policy>> {
     let revisions = Revisions { tenant: tenant.revision, platform: crate::tenants::platform(db).await?.revision };
     let cached = service.policies.0.read().get(&tenant.id).cloned();
+    let earlier = cached.as_ref().map(|cached| cached.policy.connections.clone()).unwrap_or_default();
     let people = match cached {
         Some(cached) if cached.revisions == revisions => return Ok(cached.policy),
         Some(cached) if cached.people_revision == tenant.people_revision => cached.policy.people.clone(),
         _ => Arc::new(People::new(members(db, tenant.id, true).await?)),
     };
-    let policy = Arc::new(load(db, tenant.id, people).await?);
+    let policy = Arc::new(load(db, tenant.id, people, &earlier).await?);
     let cached = Cached { revisions, people_revision: tenant.people_revision, policy: policy.clone() };
     service.policies.0.write().insert(tenant.id, cached);
     Ok(policy)
 }
 
-async fn load(db: &impl ConnectionTrait, tenant: TenantId, people: Arc<People>) -> Result<Policy> {
+async fn load(
+    db: &impl ConnectionTrait,
+    tenant: TenantId,
+    people: Arc<People>,
+    earlier: &Connections,
+) -> Result<Policy> {
     use store::{agent, role, skill};
     let system = system_agents(db).await?;
     let mut agents = Vec::new();
@@ -110,8 +118,7 @@ async fn load(db: &impl ConnectionTrait, tenant: TenantId, people: Arc<People>) 
         endpoint: endpoint.0,
         version,
     });
-    let connections = crate::connections::of_tenant(tenant).all(db).await?;
-    let connections = connections.iter().map(crate::connections::of_row).collect();
+    let connections = crate::upstream::load(db, tenant, earlier).await?;
     Ok(Policy::new(agents, roles.collect(), skills.collect(), connections, people))
 }
 

@@ -3,6 +3,7 @@
 use plure_domain::{
     AgentId, Problems, RoleId,
     access::AccessDiff,
+    area::Area,
     audit::{Action, ObjectKind},
     msg,
     people::Standing,
@@ -30,7 +31,7 @@ fn row(tx: &Transaction, role: &Role) -> role::Model {
 }
 
 fn check(policy: &Policy, role: &mut Role) -> Problems {
-    let mut problems = role.definition.tidy();
+    let mut problems = role.definition.tidy(&policy.catalog);
     let (key, current) = (name_key(role.name()), policy.role(role.id).map(|current| &current.definition));
     if current.is_none_or(|current| current.name != role.name())
         && let Some(other) = policy.role_named(&key).filter(|other| other.id != role.id)
@@ -117,6 +118,18 @@ pub async fn update(cx: &OpContext, edited: Vec<Role>, approval: Option<Approval
     }
     tx.changes_policy();
     tx.commit().await.map(|()| Updated::Saved)
+}
+
+/// Takes areas that are going out of every role, so that one which comes back starts at None.
+pub(crate) async fn forget_areas(tx: &Transaction, areas: &[Area]) -> Result<()> {
+    for before in tx.policy().await?.roles() {
+        let mut role = Role { revision: before.revision + 1, ..before.clone() };
+        role.definition.levels.retain(|key, _| areas.iter().all(|area| area.key != **key));
+        if role.definition != before.definition {
+            row(tx, &role).into_active_model().reset_all().update(&tx.db).await?;
+        }
+    }
+    Ok(())
 }
 
 /// Those who hold it lose it.

@@ -19,6 +19,7 @@ mod staff;
 mod tool;
 mod toolbox;
 mod trial;
+mod upstream;
 mod write;
 
 pub use offer::{Offered, QuickPrompt, quick_prompts};
@@ -29,4 +30,5 @@ pub use resource::Resource;
 pub use tool::{Effect, NoArguments, Output, Tool};
 pub use toolbox::{Outside, Toolbox};
 pub use trial::Check;
+pub use upstream::{CALLBACK_PATH, Callback, Reading};
 pub use write::Write;

@@ -7,10 +7,15 @@ use serde_json::{Map, Value, json};
 
 use crate::{Resource, Tool, Toolbox};
 
-pub(crate) const TENANT_ARGUMENT: &str = "tenant";
+impl Tool {
+    /// By which a write names its tenant. Another server's tool may have a `tenant` of its own.
+    pub(crate) fn tenant_argument(&self) -> &'static str {
+        if self.relayed.is_some() { "plure_tenant" } else { "tenant" }
+    }
+}
 
-pub struct Offered<'a> {
-    pub tool: &'a Tool,
+pub struct Offered {
+    pub tool: Arc<Tool>,
     pub input_schema: Arc<Map<String, Value>>,
 }
 
@@ -21,14 +26,16 @@ pub struct QuickPrompt {
 }
 
 impl Toolbox {
-    pub fn tool(&self, caller: &Caller, name: &str) -> Option<&Tool> {
-        self.tools.iter().find(|tool| tool.name == name).filter(|_| caller.endpoint_has(name))
+    pub fn tool(&self, caller: &Caller, name: &str) -> Option<Arc<Tool>> {
+        let built_in = self.tools.iter().find(|tool| tool.name == name).cloned();
+        built_in.or_else(|| self.servers.tool(caller, name)).filter(|_| caller.endpoint_has(name))
     }
 
-    pub fn tools(&self, caller: &Caller) -> Vec<Offered<'_>> {
+    pub fn tools(&self, caller: &Caller) -> Vec<Offered> {
         let allows = caller.offers();
-        let offered = self.tools.iter().filter(|tool| allows(&tool.name) && tool.withheld_from(caller).is_none());
-        offered.map(|tool| Offered { tool, input_schema: input_schema(tool, caller) }).collect()
+        let all = self.tools.iter().cloned().chain(self.servers.tools(caller));
+        let offered = all.filter(|tool| allows(&tool.name) && tool.withheld_from(caller).is_none());
+        offered.map(|tool| Offered { input_schema: input_schema(&tool, caller), tool }).collect()
     }
 
     pub fn resources(&self, caller: &Caller) -> Vec<&Resource> {
@@ -49,9 +56,10 @@ fn input_schema(tool: &Tool, caller: &Caller) -> Arc<Map<String, Value>> {
         let (schema, mut slugs) = (Arc::make_mut(&mut schema), Vec::from_iter(caller.tenants().map(|each| &each.slug)));
         slugs.sort();
         let description = "The tenant that this write is meant for. It must be the active one.";
-        schema["properties"][TENANT_ARGUMENT] = json!({"type": "string", "enum": slugs, "description": description});
+        schema.entry("properties").or_insert(json!({}))[tool.tenant_argument()] =
+            json!({"type": "string", "enum": slugs, "description": description});
         if let Value::Array(required) = schema.entry("required").or_insert(json!([])) {
-            required.push(TENANT_ARGUMENT.into());
+            required.push(tool.tenant_argument().into());
         }
     }
     schema

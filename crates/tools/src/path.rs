@@ -11,7 +11,7 @@ use plure_service::{
 };
 use serde_json::{Map, Value};
 
-use crate::{Output, Refusal, Reply, Tool, Toolbox, offer::TENANT_ARGUMENT, tool::Step};
+use crate::{Output, Refusal, Reply, Tool, Toolbox, tool::Step, upstream::why_not_offered};
 
 pub(crate) const NOT_RECORDING: &str =
     "This server cannot write its audit log just now, so it refuses every call. Try again later.";
@@ -47,12 +47,14 @@ impl Toolbox {
     /// Run it to its end even if the client leaves, or what it did may go unrecorded.
     pub async fn call(&self, caller: &Caller, name: &str, arguments: Map<String, Value>) -> Answer {
         let tool = self.tool(caller, name);
+        let tool = tool.as_deref();
         // What is meant for another tenant must not be left in this one's log.
         let is_for_elsewhere = name == SELECT_TENANT
-            || tool.is_some_and(|tool| tool.effect.is_write() && check_tenant(caller, &arguments).is_err());
+            || tool.is_some_and(|tool| tool.effect.is_write() && check_tenant(tool, caller, &arguments).is_err());
         let for_log = Value::Object(if is_for_elsewhere { Map::new() } else { arguments.clone() });
         let work = tool.map(|tool| execute(tool, caller, arguments));
-        let work = work.ok_or("There is no such tool on this endpoint. List the tools again.");
+        let unknown = "There is no such tool on this endpoint. List the tools again.";
+        let work = work.ok_or_else(|| why_not_offered(caller, name).unwrap_or(unknown));
         self.run(caller, Action::ToolCalled, name, for_log, work).await
     }
 
@@ -95,7 +97,7 @@ impl Toolbox {
             _ => {}
         }
         // By name alone: a secret is no less one for having been sent to the wrong endpoint.
-        if let Some(Tool { mask, .. }) = self.tools.iter().find(|tool| tool.name == name) {
+        if let Some(Tool { mask, .. }) = self.tools.iter().find(|tool| tool.name == name).map(|tool| &**tool) {
             mask(&mut arguments);
             // A refusal may quote the argument that it is about.
             if let Ending::Refused(reason) = &mut ending {
@@ -119,10 +121,10 @@ pub(crate) async fn guarded<T>(work: impl Future<Output = Reply<T>>) -> Reply<T>
 
 async fn execute(tool: &Tool, caller: &Caller, mut arguments: Map<String, Value>) -> Reply<Answer> {
     if tool.effect.is_write() {
-        check_tenant(caller, &arguments)?;
+        check_tenant(tool, caller, &arguments)?;
         // On `/super` it is the tool's own argument.
         if caller.tenant().is_some() {
-            arguments.shift_remove(TENANT_ARGUMENT);
+            arguments.shift_remove(tool.tenant_argument());
         }
     }
     let mut arguments = Value::Object(arguments);
@@ -133,16 +135,16 @@ async fn execute(tool: &Tool, caller: &Caller, mut arguments: Map<String, Value>
 }
 
 /// Two conversations may share a grant, and one may have switched its tenant under the other.
-fn check_tenant(caller: &Caller, arguments: &Map<String, Value>) -> Reply<()> {
+fn check_tenant(tool: &Tool, caller: &Caller, arguments: &Map<String, Value>) -> Reply<()> {
     let Some(slug) = caller.tenant().map(|tenant| &tenant.slug) else { return Ok(()) };
-    let problem = match arguments.get(TENANT_ARGUMENT) {
+    let problem = match arguments.get(tool.tenant_argument()) {
         None if caller.tenants().len() == 1 => return Ok(()),
         Some(named) if named == slug.as_str() => return Ok(()),
         None => "this client works in several tenants, so each write must name its own.",
         Some(_) => "that is not the active tenant, so nothing was done.",
     };
     let advice = format!("The active one is `{slug}`. Name it, or call `select_tenant` first to work in another.");
-    Err(Refusal::argument(TENANT_ARGUMENT, problem).then(&advice))
+    Err(Refusal::argument(tool.tenant_argument(), problem).then(&advice))
 }
 
 fn conclude(reply: Reply<Answer>) -> (Answer, Ending) {

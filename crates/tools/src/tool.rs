@@ -5,6 +5,7 @@ use std::{borrow::Cow, sync::Arc};
 use futures_util::{FutureExt, future::BoxFuture};
 use plure_domain::{
     tools::SEND_EMAIL,
+    upstream::Definition,
     writes::{Verdict, WriteKind},
 };
 use plure_service::{
@@ -117,6 +118,8 @@ pub struct Tool {
     pub effect: Effect,
     pub output_schema: Option<Arc<Map<String, Value>>>,
     pub(crate) input_schema: Arc<Map<String, Value>>,
+    /// For another server's tool, as that server describes it.
+    pub relayed: Option<Arc<Definition>>,
     pub(crate) advice: Option<&'static str>,
     pub(crate) mask: fn(&mut Value),
     withheld: Box<Withheld>,
@@ -180,6 +183,7 @@ impl Tool {
             effect,
             input_schema,
             output_schema: None,
+            relayed: None,
             advice: None,
             mask: |_| {},
             withheld: Box::new(|_| None),

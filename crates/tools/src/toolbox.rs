@@ -5,7 +5,7 @@ use std::sync::Arc;
 use plure_connectors::{http, smtp::Mailer};
 use plure_service::calls::RateLimit;
 
-use crate::{Resource, Tool};
+use crate::{Resource, Tool, upstream::Servers};
 
 /// What handlers reach the outside through.
 #[derive(Clone, Default)]
@@ -19,7 +19,8 @@ pub struct Outside {
 #[derive(Default)]
 pub struct Toolbox {
     pub outside: Outside,
-    pub(crate) tools: Vec<Tool>,
+    pub(crate) tools: Vec<Arc<Tool>>,
+    pub(crate) servers: Servers,
     pub(crate) resources: Vec<Resource>,
     pub(crate) rate: RateLimit,
 }
@@ -27,7 +28,7 @@ pub struct Toolbox {
 impl Toolbox {
     /// Tools are offered in this order.
     pub fn new(outside: &Outside, rate: RateLimit) -> Self {
-        let mut toolbox = Self { outside: outside.clone(), rate, ..Self::default() };
+        let mut toolbox = Self { outside: outside.clone(), servers: Servers::new(outside), rate, ..Self::default() };
         crate::agents::register(&mut toolbox);
         crate::hand_off::register(&mut toolbox);
         crate::staff::register(&mut toolbox);
@@ -46,7 +47,7 @@ impl Toolbox {
     }
 
     pub(crate) fn add(&mut self, tool: Tool) {
-        self.tools.push(tool);
+        self.tools.push(tool.into());
     }
 
     pub(crate) fn add_resource(&mut self, resource: Resource) {

@@ -19,7 +19,7 @@ impl Toolbox {
         let checks: Vec<Check> = match &credential.connection.definition.target {
             Target::BusinessCentral(_) | Target::Dataverse(_) => Vec::new(),
 
-            Target::Mcp(_) => Vec::new(),
+            Target::Mcp(_) => self.read_server(cx, id).await?.checks(),
         };
         let failure =
             checks.iter().find_map(|check| Some(format!("{}: {}", check.step, check.outcome.as_ref().err()?)));

@@ -1,54 +1,64 @@
 //! Everything that can be allowed in a tenant, numbered, so that a set of permissions is a few machine words.
 
-use std::collections::HashMap;
+use std::{borrow::Cow, collections::HashMap};
 
 use fixedbitset::FixedBitSet;
 use sha2::{Digest, Sha256};
 
 use crate::{
     Keyed, SkillId,
-    area::{Area, AreaKind, Endpoint, Level},
+    area::{Area, Endpoint, Level},
     role::RoleDefinition,
-    skill::Skill,
-    tools::{Listing, TOOLS, Tool},
+    tools::Tool,
 };
 
 /// Positions in a [`Catalog`].
 pub type Permissions = FixedBitSet;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Item {
-    Area(&'static Area, Level),
-    Tool(&'static Tool),
+pub enum Item<'a> {
+    Area(&'a Area, Level),
+    Tool(&'a Tool),
     Skill(SkillId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Capability {
+pub struct Capability<'a> {
     pub endpoint: Endpoint,
-    pub item: Item,
+    pub item: Item<'a>,
+}
+
+/// An [`Item`] by its place in the catalog's own lists.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Slot {
+    Area(usize, Level),
+    Tool(usize),
+    Skill(SkillId),
 }
 
 /// `dependents` mean nothing unless at least one of `needs` is allowed.
 #[derive(Debug)]
-struct Dependency {
-    needs: Permissions,
-    dependents: Permissions,
+pub(super) struct Dependency {
+    pub needs: Permissions,
+    pub dependents: Permissions,
 }
+
+type ByEndpoint<T> = [T; 3];
 
 #[derive(Debug, Default)]
 pub struct Catalog {
-    capabilities: Vec<Capability>,
-    /// By endpoint and area key: the positions of Read and of Write.
-    areas: HashMap<(Endpoint, &'static str), [Option<usize>; 2]>,
-    /// By tool name: the tool on each of its endpoints.
-    tools: HashMap<&'static str, Permissions>,
-    /// By endpoint, then by section key or skill id: what ticking it keeps.
-    skills: [HashMap<String, Permissions>; 3],
+    pub(super) slots: Vec<(Endpoint, Slot)>,
+    /// Each with the positions of Read and of Write.
+    pub(super) areas: Vec<(Area, ByEndpoint<[Option<usize>; 2]>)>,
+    pub(super) area_by_key: HashMap<Cow<'static, str>, usize>,
+    pub(super) tools: Vec<(Cow<'static, Tool>, ByEndpoint<Option<usize>>)>,
+    pub(super) tool_by_name: HashMap<String, usize>,
+    /// By section key or skill id: what ticking it keeps.
+    pub(super) skills: ByEndpoint<HashMap<String, Permissions>>,
     /// Those with several areas come first.
-    tools_need_area: Vec<Dependency>,
-    with_several_areas: usize,
-    areas_need_tool: Vec<Dependency>,
+    pub(super) tools_need_area: Vec<Dependency>,
+    pub(super) with_several_areas: usize,
+    pub(super) areas_need_tool: Vec<Dependency>,
     pub(super) masks: Masks,
 }
 
@@ -66,91 +76,61 @@ pub(super) struct Masks {
     pub beyond_tools_tab: Permissions,
 }
 
-fn works_on(tool: &Tool, area: &Area, level: Level) -> bool {
-    tool.level == level && tool.areas.contains(&area)
-}
-
 impl Catalog {
-    pub fn new(skills: &[Skill]) -> Self {
-        let mut catalog = Self::default();
-        for &endpoint in Endpoint::ALL {
-            let areas = endpoint.areas().flat_map(|area| [Level::Read, Level::Write].map(|level| (area, level)));
-            let areas = areas.filter(|(area, level)| TOOLS.iter().any(|tool| works_on(tool, area, *level)));
-            let tools = TOOLS.iter().filter(|tool| tool.is_on(endpoint)).map(Item::Tool);
-            let skills = skills.iter().filter(|skill| skill.endpoint == endpoint && skill.version > 0);
-            let items = areas.map(|(area, level)| Item::Area(area, level)).chain(tools);
-            let items = items.chain(skills.map(|skill| Item::Skill(skill.id)));
-            catalog.capabilities.extend(items.map(|item| Capability { endpoint, item }));
-        }
-        catalog.index();
-        catalog.link();
-        catalog.masks = Masks::new(&catalog);
-        catalog
+    pub fn capability(&self, index: usize) -> Capability<'_> {
+        let (endpoint, slot) = self.slots[index];
+        let item = match slot {
+            Slot::Area(area, level) => Item::Area(&self.areas[area].0, level),
+            Slot::Tool(tool) => Item::Tool(&self.tools[tool].0),
+            Slot::Skill(id) => Item::Skill(id),
+        };
+        Capability { endpoint, item }
     }
 
-    fn index(&mut self) {
-        let nothing = self.nothing();
-        for (index, &Capability { endpoint, item }) in self.capabilities.iter().enumerate() {
-            let mut tick = |key| self.skills[endpoint as usize].entry(key).or_insert(nothing.clone()).insert(index);
-            match item {
-                Item::Area(area, level) => {
-                    if area.kind == AreaKind::Section {
-                        tick(area.key.to_owned());
-                    }
-                    self.areas.entry((endpoint, area.key)).or_default()[usize::from(level == Level::Write)] =
-                        Some(index);
-                }
-                Item::Tool(tool) => self.tools.entry(&tool.name).or_insert(nothing.clone()).insert(index),
-                Item::Skill(id) => tick(id.to_string()),
-            }
-        }
-    }
-
-    fn link(&mut self) {
-        let (mut tools_need_area, mut areas_need_tool) = (Vec::<Dependency>::new(), Vec::<Dependency>::new());
-        for (index, own) in self.capabilities.iter().enumerate() {
-            let needs = self.select(|other| match (own.item, other.item) {
-                (Item::Tool(tool), Item::Area(area, level)) | (Item::Area(area, level), Item::Tool(tool)) => {
-                    other.endpoint == own.endpoint && works_on(tool, area, level)
-                }
-                _ => false,
-            });
-            let list = if matches!(own.item, Item::Tool(_)) { &mut tools_need_area } else { &mut areas_need_tool };
-            if let Some(same) = list.iter_mut().find(|dependency| dependency.needs == needs) {
-                same.dependents.insert(index);
-            } else if !needs.is_clear() {
-                let mut dependents = self.nothing();
-                dependents.insert(index);
-                list.push(Dependency { needs, dependents });
-            }
-        }
-        let has_one_area = |dependency: &Dependency| dependency.needs.count_ones(..) == 1;
-        tools_need_area.sort_by_key(has_one_area);
-        self.with_several_areas = tools_need_area.partition_point(|dependency| !has_one_area(dependency));
-        (self.tools_need_area, self.areas_need_tool) = (tools_need_area, areas_need_tool);
-    }
-
-    pub fn capabilities(&self) -> &[Capability] {
-        &self.capabilities
+    pub fn capabilities(&self) -> impl ExactSizeIterator<Item = Capability<'_>> {
+        (0..self.slots.len()).map(|index| self.capability(index))
     }
 
     pub fn nothing(&self) -> Permissions {
-        Permissions::with_capacity(self.capabilities.len())
+        Permissions::with_capacity(self.slots.len())
+    }
+
+    pub fn of(&self, positions: impl IntoIterator<Item = usize>) -> Permissions {
+        let mut these = self.nothing();
+        these.extend(positions);
+        these
     }
 
     pub fn select(&self, wanted: impl Fn(&Capability) -> bool) -> Permissions {
-        let mut selected = self.nothing();
-        selected.extend((0..self.capabilities.len()).filter(|&index| wanted(&self.capabilities[index])));
-        selected
+        self.of((0..self.slots.len()).filter(|&index| wanted(&self.capability(index))))
     }
 
-    pub fn list<'a>(&'a self, permissions: &'a Permissions) -> impl Iterator<Item = Capability> {
-        permissions.ones().map(|index| self.capabilities[index])
+    pub fn list<'a>(&'a self, permissions: &Permissions) -> impl Iterator<Item = Capability<'a>> {
+        permissions.ones().map(|index| self.capability(index))
+    }
+
+    /// The built-in ones and the tenant's own; those that hold records first.
+    pub fn areas(&self) -> impl Iterator<Item = &Area> {
+        self.areas.iter().map(|(area, _)| area)
+    }
+
+    /// The areas that count on `endpoint`.
+    pub fn areas_on(&self, endpoint: Endpoint) -> impl Iterator<Item = &Area> {
+        self.areas().filter(move |area| area.decided_by(endpoint).is_some())
+    }
+
+    /// The areas to which a role of `endpoint` gives a level.
+    pub fn role_areas(&self, endpoint: Endpoint) -> impl Iterator<Item = &Area> {
+        self.areas().filter(move |area| area.decided_by(endpoint) == Some(endpoint))
+    }
+
+    pub fn find_area(&self, key: &str) -> Option<&Area> {
+        self.area_by_key.get(key).map(|&index| &self.areas[index].0)
     }
 
     /// `None` where there is nothing to allow, as with Read on Email.
     pub fn area(&self, endpoint: Endpoint, area: &Area, level: Level) -> Option<usize> {
-        let [read, write] = *self.areas.get(&(endpoint, area.key))?;
+        let [read, write] = self.areas[*self.area_by_key.get(&area.key)?].1[endpoint as usize];
         match level {
             Level::None => None,
             Level::Read => read,
@@ -164,9 +144,28 @@ impl Catalog {
         [Level::Write, Level::Read].into_iter().find(has).unwrap_or_default()
     }
 
-    /// The tool of this name, on each endpoint that has it.
-    pub fn tool(&self, name: &str) -> Option<&Permissions> {
-        self.tools.get(name)
+    /// The built-in ones, then those of the tenant's servers.
+    pub fn tools(&self) -> impl Iterator<Item = &Tool> {
+        self.tools.iter().map(|(tool, _)| &**tool)
+    }
+
+    /// Each once, on whichever endpoints `permissions` have it.
+    pub fn tools_in<'a>(&'a self, permissions: &Permissions) -> impl Iterator<Item = &'a Tool> {
+        let included = self.tools.iter().filter(|(_, own)| own.iter().flatten().any(|&at| permissions.contains(at)));
+        included.map(|(tool, _)| &**tool)
+    }
+
+    pub fn find_tool(&self, name: &str) -> Option<&Tool> {
+        self.tool_by_name.get(name).map(|&index| &*self.tools[index].0)
+    }
+
+    /// The position of the tool of this name on each endpoint that has it.
+    pub fn tool(&self, name: &str) -> impl Iterator<Item = usize> + use<> {
+        self.tool_by_name.get(name).map(|&index| self.tools[index].1).into_iter().flatten().flatten()
+    }
+
+    pub fn tool_on(&self, endpoint: Endpoint, name: &str) -> Option<usize> {
+        self.tools[*self.tool_by_name.get(name)?].1[endpoint as usize]
     }
 
     /// What a tick in the `Skills` tab stands for: a section's levels, or a published custom skill.
@@ -180,7 +179,7 @@ impl Catalog {
         for Capability { endpoint, item } in self.list(permissions) {
             hash.update(endpoint.key());
             match item {
-                Item::Area(area, level) => [area.key, ":", level.key()].iter().for_each(|part| hash.update(part)),
+                Item::Area(area, level) => [&*area.key, ":", level.key()].iter().for_each(|part| hash.update(part)),
                 Item::Tool(tool) => hash.update(&tool.name),
                 Item::Skill(id) => hash.update(id.0.as_bytes()),
             }
@@ -190,10 +189,15 @@ impl Catalog {
     }
 
     pub(crate) fn given_by(&self, role: &RoleDefinition) -> Permissions {
-        self.select(|capability| {
-            matches!(capability.item, Item::Area(area, level)
-                if area.decided_by(capability.endpoint) == Some(role.endpoint) && role.level(area) >= level)
-        })
+        let mut given = self.nothing();
+        for (area, positions) in &self.areas {
+            let endpoints = Endpoint::ALL.iter().filter(|&&endpoint| area.decided_by(endpoint) == Some(role.endpoint));
+            let levels = role.level(area) as usize;
+            given.extend(
+                endpoints.flat_map(|&endpoint| positions[endpoint as usize].into_iter().take(levels).flatten()),
+            );
+        }
+        given
     }
 
     pub(super) fn drop_tools_without_area(&self, permissions: &mut Permissions) {
@@ -218,36 +222,6 @@ fn drop_unmet(dependencies: &[Dependency], permissions: &mut Permissions) {
     for Dependency { needs, dependents } in dependencies {
         if permissions.is_disjoint(needs) {
             permissions.difference_with(dependents);
-        }
-    }
-}
-
-impl Masks {
-    fn new(catalog: &Catalog) -> Self {
-        let listing = |capability: &Capability| match capability.item {
-            Item::Tool(tool) => Some(tool.listing),
-            _ => None,
-        };
-        let in_skills_tab = |item: Item| match item {
-            Item::Area(area, _) => area.kind == AreaKind::Section,
-            Item::Tool(_) => false,
-            Item::Skill(_) => true,
-        };
-        let endpoints = [Endpoint::Bc, Endpoint::Crm, Endpoint::Mcp];
-        Self {
-            everything: catalog.select(|_| true),
-            recovery: catalog.select(|each| listing(each) == Some(Listing::Recovery)),
-            email: catalog.select(|each| listing(each) == Some(Listing::OwnTick)),
-            not_areas: catalog.select(|each| !matches!(each.item, Item::Area(..))),
-            authoring: catalog.select(|each| match each.item {
-                Item::Area(area, _) => area.kind == AreaKind::Authoring,
-                Item::Tool(tool) => tool.areas.iter().any(|area| area.kind == AreaKind::Authoring),
-                Item::Skill(_) => false,
-            }),
-            on_endpoint: endpoints.map(|endpoint| catalog.select(|each| each.endpoint == endpoint)),
-            beyond_skills_tab: endpoints
-                .map(|endpoint| catalog.select(|each| each.endpoint != endpoint || !in_skills_tab(each.item))),
-            beyond_tools_tab: catalog.select(|each| !matches!(listing(each), Some(Listing::Listed | Listing::OwnTick))),
         }
     }
 }

@@ -27,9 +27,9 @@ impl Verdict {
 
 /// An area, a tool or a skill.
 #[derive(Debug)]
-pub struct Line {
+pub struct Line<'a> {
     /// An area comes with the lowest level that is denied, or with its highest if none is.
-    pub item: Item,
+    pub item: Item<'a>,
     /// What the person allows on their own, then each agent of the chain.
     pub by_level: Vec<Verdict>,
     pub result: Verdict,
@@ -39,7 +39,7 @@ pub struct Line {
 pub struct Explanation<'a> {
     /// The root first. If the chain is broken, only the active agent.
     pub chain: Vec<&'a Agent>,
-    pub lines: Vec<Line>,
+    pub lines: Vec<Line<'a>>,
     /// Whether the result would differ with the pin where there is none, or without it where there is.
     pub pin_matters: bool,
     policy: &'a Policy,
@@ -64,7 +64,7 @@ impl<'a> Explanation<'a> {
         let columns: Vec<_> = levels.map(|level| access.allowed_by(|source| source.agent() == level)).collect();
 
         let line = |index: usize| {
-            let item = catalog.capabilities()[index].item;
+            let item = catalog.capability(index).item;
             let verdict = |allowed: &Permissions| match item {
                 Item::Area(area, _) => Verdict::Level(catalog.level(allowed, endpoint, area)),
                 _ => Verdict::Allowed(allowed.contains(index)),
@@ -78,7 +78,7 @@ impl<'a> Explanation<'a> {
             levels.reduce(|lower, higher| if access.allowed().contains(lower) { higher } else { lower })
         };
         let others = catalog.select(|each| each.endpoint == endpoint && !matches!(each.item, Item::Area(..)));
-        let lines = endpoint.areas().filter_map(of_area).chain(others.ones()).map(line).collect();
+        let lines = catalog.areas_on(endpoint).filter_map(of_area).chain(others.ones()).map(line).collect();
         let pinned = chain.iter().filter(|_| is_pinned).map(|agent| agent.id).collect();
         let otherwise = Access::effective(policy, person, id, id.filter(|_| !is_pinned));
         let pin_matters =
@@ -120,7 +120,7 @@ impl<'a> Explanation<'a> {
     }
 
     /// Why the endpoint is closed altogether, if it is. Nothing less denies a tool that is always on.
-    pub fn closed_by(&self) -> Option<(Denial, Item)> {
+    pub fn closed_by(&self) -> Option<(Denial, Item<'a>)> {
         let is_always_on = |line: &&Line| matches!(line.item, Item::Tool(tool) if tool.listing == Listing::AlwaysOn);
         self.lines.iter().find(is_always_on).and_then(|line| Some((line.denial?, line.item)))
     }

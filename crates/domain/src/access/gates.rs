@@ -59,6 +59,9 @@ pub struct Denial {
     pub cause: Cause,
 }
 
+/// Each gate, with what has passed it and all before it.
+pub(super) type Stages = Vec<(Denial, Permissions)>;
+
 #[derive(Debug)]
 pub(super) struct Gates<'a> {
     policy: &'a Policy,
@@ -72,11 +75,11 @@ pub(super) fn works_under(role: &Role, pinned: &[AgentId]) -> bool {
 }
 
 /// The first area in which `role` gives more than the person's own roles do on a grant pinned to the last of `chain`.
-pub fn role_excess(policy: &Policy, role: &Role, person: &Person, chain: &[AgentId]) -> Option<&'static Area> {
+pub fn role_excess<'a>(policy: &'a Policy, role: &Role, person: &Person, chain: &[AgentId]) -> Option<&'a Area> {
     let held = person.roles.iter().filter_map(|id| policy.roles.get(*id)).filter(|(role, _)| works_under(role, chain));
     let own = union(&policy.catalog.nothing(), held.map(|(_, areas)| areas));
     let (_, given) = policy.roles.get(role.id)?;
-    given.difference(&own).find_map(|index| match policy.catalog.capabilities()[index].item {
+    given.difference(&own).find_map(|index| match policy.catalog.capability(index).item {
         Item::Area(area, _) => Some(area),
         _ => None,
     })
@@ -166,7 +169,8 @@ impl<'a> Gates<'a> {
             }
         }
         if let Some(names) = limits.tools.listed() {
-            let mut allows = union(&catalog.masks.beyond_tools_tab, names.iter().filter_map(|name| catalog.tool(name)));
+            let mut allows = catalog.masks.beyond_tools_tab.clone();
+            allows.extend(names.iter().flat_map(|name| catalog.tool(name)));
             match limits.send_email {
                 true => allows.union_with(&catalog.masks.email),
                 false => allows.difference_with(&catalog.masks.email),
@@ -209,13 +213,14 @@ impl<'a> Gates<'a> {
         self.gates.first().map(|(denial, _)| *denial)
     }
 
-    pub fn first_to_stop(&self, index: usize, settle: fn(&Catalog, &mut Permissions)) -> Option<Denial> {
+    pub fn stages(&self, settle: fn(&Catalog, &mut Permissions)) -> Stages {
         let mut passed = self.catalog().masks.everything.clone();
-        self.gates.iter().find_map(|(denial, allows)| {
+        let stage = |(denial, allows): &(Denial, Permissions)| {
             passed.intersect_with(allows);
             settle(self.catalog(), &mut passed);
-            (!passed.contains(index)).then_some(*denial)
-        })
+            (*denial, passed.clone())
+        };
+        self.gates.iter().map(stage).collect()
     }
 }
 

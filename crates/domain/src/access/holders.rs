@@ -37,7 +37,10 @@ pub struct Holders<'a> {
 impl<'a> Holders<'a> {
     /// Write includes Read, so it stands in where an area has nothing to read. `None` if the endpoint lacks the area.
     pub fn of(policy: &'a Policy, endpoint: Endpoint, area: &Area, level: Level) -> Option<Self> {
-        let index = [level, Level::Write].into_iter().find_map(|level| policy.catalog.area(endpoint, area, level))?;
+        area.decided_by(endpoint)?;
+        let index = [level, Level::Write].into_iter().find_map(|level| policy.catalog.area(endpoint, area, level));
+        // Where a server has no tool of that level, a position that no set has.
+        let index = index.unwrap_or(policy.catalog.capabilities().len());
         let (mut routes, mut agents, mut known) = (Vec::new(), Vec::new(), HashMap::new());
         for (agent, reach) in policy.usable_agents().filter(|(_, reach)| reach.ceiling.contains(index)) {
             let route = *known.entry((&reach.audiences, &reach.required)).or_insert_with(|| {

@@ -8,6 +8,7 @@ mod diff;
 mod explanation;
 mod gates;
 mod holders;
+mod numbering;
 mod reach;
 
 pub use catalog::{Capability, Catalog, Item, Permissions};
@@ -17,14 +18,19 @@ pub use gates::{Cause, Denial, Source, role_excess};
 pub use holders::Holders;
 pub use reach::Reach;
 
+use std::sync::OnceLock;
+
 use crate::{AgentId, agent::Agent, people::Person, policy::Policy};
-use gates::Gates;
+use gates::{Gates, Stages};
 
 /// What is allowed, and why the rest is not.
 #[derive(Debug)]
 pub struct Access<'a> {
     gates: Gates<'a>,
     allowed: Permissions,
+    /// Worked out once, since a page may ask for the reasons of thousands of tools.
+    usable_by_stage: OnceLock<Stages>,
+    items_by_stage: OnceLock<Stages>,
 }
 
 impl<'a> Access<'a> {
@@ -68,7 +74,12 @@ impl<'a> Access<'a> {
     }
 
     fn through(gates: Gates<'a>) -> Self {
-        Self { allowed: gates.usable(|_| true), gates }
+        Self {
+            allowed: gates.usable(|_| true),
+            gates,
+            usable_by_stage: OnceLock::new(),
+            items_by_stage: OnceLock::new(),
+        }
     }
 
     /// An area is included only as far as some allowed tool can work on it.
@@ -83,15 +94,24 @@ impl<'a> Access<'a> {
 
     /// Why the capability at `index` of the catalog is not allowed; `None` if it is.
     pub fn denial(&self, index: usize) -> Option<Denial> {
-        if self.allowed.contains(index) { None } else { self.gates.first_to_stop(index, Catalog::keep_usable) }
+        self.first_to_stop(index, &self.usable_by_stage, Catalog::keep_usable)
     }
 
     /// Like [`Self::denial`], but an area counts even if no tool is left to work on it.
     pub fn denial_of_item(&self, index: usize) -> Option<Denial> {
+        self.first_to_stop(index, &self.items_by_stage, Catalog::drop_tools_without_area)
+    }
+
+    fn first_to_stop(
+        &self,
+        index: usize,
+        stages: &OnceLock<Stages>,
+        settle: fn(&Catalog, &mut Permissions),
+    ) -> Option<Denial> {
         if self.allowed.contains(index) {
-            None
-        } else {
-            self.gates.first_to_stop(index, Catalog::drop_tools_without_area)
+            return None;
         }
+        let stages = stages.get_or_init(|| self.gates.stages(settle));
+        stages.iter().find(|(_, passed)| !passed.contains(index)).map(|(denial, _)| *denial)
     }
 }

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Problems;
+use crate::{
+    Problems,
+    area::{Area, AreaKind},
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct BusinessCentralSettings {
@@ -12,6 +15,8 @@ pub struct BusinessCentralSettings {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct DataverseSettings {
     pub url: String,
+    /// The logical names of tables that are each an area of their own.
+    pub added: Vec<String>,
 }
 
 impl BusinessCentralSettings {
@@ -31,6 +36,10 @@ impl BusinessCentralSettings {
 }
 
 impl DataverseSettings {
+    pub fn added_tables(&self) -> impl Iterator<Item = Area> {
+        self.added.iter().map(|table| Area::own(format!("crm_table_{table}"), AreaKind::Tables, table))
+    }
+
     pub fn address(&self) -> String {
         self.url.clone()
     }

@@ -1,8 +1,10 @@
 //! A connection: a tenant's link to an outside system.
 
+mod all;
 pub mod erp;
 pub mod upstream;
 
+pub use all::{Connections, Server};
 use serde::{Deserialize, Serialize};
 
 use crate::{ConnectionId, Problems, area::Endpoint, keyed, msg};

@@ -2,12 +2,13 @@
 
 use plure_domain::{
     access::Item,
-    area::{Area, EMAIL, Level},
-    tools::{SEND_EMAIL, Tool},
+    area::{EMAIL, Level},
+    tools::SEND_EMAIL,
 };
 use proptest::prelude::*;
 
 use crate::{
+    connections::{Needs, SERVER_TOOLS, State, every_area},
     model::{self, Rules, Thing, beyond, real},
     tenants::{AGENTS, Grant, ROLES, SKILLS, Tenant, any_agent, tenant},
 };
@@ -39,16 +40,17 @@ proptest! {
 
     #[test]
     fn access_is_never_beyond_the_user(tenant in tenant(), pin in any_agent()) {
-        let policy = tenant.policy();
+        let (policy, tools) = (tenant.policy(), tenant.connected.tools());
         for grant in tenant.grants(pin) {
             let (pin, person) = (grant.pin, Some(grant.person));
             let alone = Rules { tenant: &tenant, pin, person, limits: Vec::new(), email_ticked: true };
             for (endpoint, thing) in real(&policy, grant) {
-                let has = |area: &Area, level: Level| alone.level_by_roles(endpoint, area) >= level;
+                let area = |key: &str| every_area().find(|area| area.key == key).unwrap();
+                let has = |key: &str, level: Level| alone.level_by_roles(endpoint, area(key)) >= level;
                 let holds = match thing {
-                    Thing::Area(key, level) => has(Area::find(key).unwrap(), level),
+                    Thing::Area(key, level) => has(key, level),
                     Thing::Tool(name) => {
-                        let Tool { areas, level, .. } = Tool::find(name).unwrap();
+                        let Needs { areas, level, .. } = tools.iter().find(|tool| tool.name == name).unwrap();
                         areas.is_empty() || areas.iter().any(|area| has(area, *level))
                     }
                     Thing::Skill(_) => !grant.person.roles.is_empty(),
@@ -107,6 +109,30 @@ proptest! {
     }
 
     #[test]
+    fn nothing_widens_when_a_server_a_table_or_a_tool_goes(tenant in tenant(), pin in any_agent(), which in 0..9usize) {
+        let mut after = tenant.clone();
+        match which {
+            0..6 => after.connected.tools[which] = State::Waiting,
+            6 | 7 => after.connected.has_server[which - 6] = false,
+            _ => after.connected.has_table = false,
+        }
+        check_nothing_widens(&tenant, &after, &tenant.grants(pin))?;
+    }
+
+    #[test]
+    fn the_agents_affected_by_a_waiting_tool_are_those_that_gain_it(mut tenant in tenant(), tool in 0..6usize) {
+        tenant.connected.tools[tool] = State::Waiting;
+        let policy = tenant.policy();
+        tenant.connected.tools[tool] = State::Read;
+        let affected = policy.agents_affected_by(SERVER_TOOLS[tool]);
+        let is_published = |id| model::chain(&tenant, Some(id)).into_iter().flatten().all(model::is_published);
+        for agent in tenant.agents.iter().filter(|agent| is_published(agent.id)) {
+            let gains = model::ceiling(&tenant, agent.id).iter().any(|(_, thing)| *thing == Thing::Tool(SERVER_TOOLS[tool]));
+            prop_assert_eq!(affected.iter().any(|each| each.id == agent.id), gains, "{}", agent.name());
+        }
+    }
+
+    #[test]
     fn an_agents_reach_gives_the_areas_that_a_pinned_grant_has(tenant in tenant()) {
         let (policy, enabled) = (tenant.policy(), tenant.with_every_agent_enabled());
         let areas = policy.catalog.select(|each| matches!(each.item, Item::Area(..)));
@@ -115,7 +141,7 @@ proptest! {
             for person in &tenant.people {
                 let expected = model::effective(&enabled, Grant { person, agent: Some(id), pin: Some(id) });
                 for index in areas.ones() {
-                    let area = model::name(policy.catalog.capabilities()[index]);
+                    let area = model::name(policy.catalog.capability(index));
                     let gives = policy.reach(id).unwrap().gives_area(&policy, person, index);
                     prop_assert_eq!(gives, expected.contains(&area), "{:?} for {} through {}", area, person.name, id);
                 }

@@ -50,9 +50,9 @@ proptest! {
         let grants_of = |person| routes().map(move |id| Grant { person, agent: id, pin: id });
         let grants = tenant.people.iter().flat_map(grants_of);
         let grants: Vec<(Grant, Allowed)> = grants.map(|grant| (grant, model::effective(&tenant, grant))).collect();
-        for capability in policy.catalog.capabilities().iter().filter(|each| each.endpoint == endpoint) {
+        for capability in policy.catalog.capabilities().filter(|each| each.endpoint == endpoint) {
             let Item::Area(area, level) = capability.item else { continue };
-            let having = grants.iter().filter(|(_, allowed)| allowed.contains(&model::name(*capability)));
+            let having = grants.iter().filter(|(_, allowed)| allowed.contains(&model::name(capability)));
             let expected: BTreeSet<_> = having.map(|(grant, _)| (grant.person.id, grant.agent)).collect();
 
             let (holders, everyone) = (Holders::of(&policy, endpoint, area, level).unwrap(), Search::default());

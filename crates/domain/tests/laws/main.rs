@@ -2,6 +2,7 @@
 //!
 //! `PROPTEST_RNG_SEED=7 PROPTEST_CASES=5000 cargo test --workspace --test laws` looks further.
 
+mod connections;
 mod diff;
 mod effective;
 mod explainer;

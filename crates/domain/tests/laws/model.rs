@@ -1,6 +1,6 @@
 //! The access rule as its documentation words it, with plain sets and no regard for speed.
 //!
-//! It shares with the real one only the tables of areas and tools.
+//! It shares with the real one only the tables of built-in areas and tools.
 
 use std::collections::BTreeSet;
 
@@ -8,15 +8,18 @@ use plure_domain::{
     AgentId, Keyed, RoleId, SkillId,
     access::{Access, Capability, Catalog, Item, Permissions},
     agent::{Agent, Origin},
-    area::{AREAS, Area, AreaKind, Endpoint, Level},
+    area::{Area, AreaKind, Endpoint, Level},
     layer::{Audience, Layer, Limits},
     people::Person,
     policy::Policy,
     role::RoleDefinition,
-    tools::{Listing, TOOLS, Tool},
+    tools::{Listing, TOOLS},
 };
 
-use crate::tenants::{Grant, Tenant};
+use crate::{
+    connections::{Needs, SERVER_TOOLS, every_area},
+    tenants::{Grant, Tenant},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Thing {
@@ -29,8 +32,13 @@ pub type Allowed = BTreeSet<(Endpoint, Thing)>;
 
 pub fn name(Capability { endpoint, item }: Capability) -> (Endpoint, Thing) {
     match item {
-        Item::Area(area, level) => (endpoint, Thing::Area(area.key, level)),
-        Item::Tool(tool) => (endpoint, Thing::Tool(&tool.name)),
+        Item::Area(area, level) => {
+            (endpoint, Thing::Area(&every_area().find(|known| *known == area).unwrap().key, level))
+        }
+        Item::Tool(tool) => {
+            let mut names = TOOLS.iter().map(|tool| &*tool.name).chain(SERVER_TOOLS);
+            (endpoint, Thing::Tool(names.find(|name| *name == tool.name).unwrap()))
+        }
         Item::Skill(id) => (endpoint, Thing::Skill(id)),
     }
 }
@@ -136,7 +144,7 @@ impl<'a> Rules<'a> {
     pub fn level_by_roles(&self, endpoint: Endpoint, area: &Area) -> Level {
         let deciding = if area.kind == AreaKind::Authoring { Endpoint::Bc } else { endpoint };
         let highest = |ids| {
-            let levels = self.working(ids, deciding).into_iter().filter_map(|role| role.levels.get(area.key));
+            let levels = self.working(ids, deciding).into_iter().filter_map(|role| role.levels.get(&*area.key));
             levels.copied().max().unwrap_or(Level::None)
         };
         let lists = self.agents_roles().chain(self.person.map(|person| &person.roles));
@@ -147,10 +155,10 @@ impl<'a> Rules<'a> {
         self.limits.iter().all(|limits| limits.skills.on(endpoint).listed().is_none_or(|items| items.contains(item)))
     }
 
-    fn keeps_tool(&self, tool: &Tool) -> bool {
+    fn keeps_tool(&self, tool: &Needs) -> bool {
         let mut restricting = self.limits.iter().filter(|limits| limits.tools != Layer::Inherit);
         match tool.listing {
-            Listing::Listed => restricting.all(|limits| limits.tools.lists(&tool.name)),
+            Listing::Listed => restricting.all(|limits| limits.tools.items().any(|name| name == tool.name)),
             Listing::OwnTick => self.email_ticked && restricting.all(|limits| limits.send_email),
             Listing::AlwaysOn | Listing::Recovery => true,
         }
@@ -162,24 +170,26 @@ impl<'a> Rules<'a> {
         }
         let person_has_role = self.person.is_none_or(|person| !self.working(&person.roles, endpoint).is_empty());
         let level = |area: &Area| match (area.kind, endpoint) {
-            (AreaKind::Section, Endpoint::Bc) if self.keeps_skill(endpoint, area.key) => {
+            (AreaKind::Section, Endpoint::Bc) if self.keeps_skill(endpoint, &area.key) => {
                 self.level_by_roles(endpoint, area)
             }
-            (AreaKind::Tables, Endpoint::Crm) | (AreaKind::Authoring | AreaKind::Common, _) => {
-                self.level_by_roles(endpoint, area)
-            }
+            (AreaKind::Tables, Endpoint::Crm)
+            | (AreaKind::Server, Endpoint::Mcp)
+            | (AreaKind::Authoring | AreaKind::Common, _) => self.level_by_roles(endpoint, area),
             _ => Level::None,
         };
-        let levels: Vec<_> = AREAS.iter().map(|area| (area, level(area))).collect();
+        let levels: Vec<_> = every_area().map(|area| (area, level(area))).collect();
 
         let mut things = Vec::new();
-        for tool in TOOLS.iter().filter(|tool| self.keeps_tool(tool)) {
+        for tool in self.tenant.connected.tools().iter().filter(|tool| self.keeps_tool(tool)) {
             // An area counts as allowed only while some allowed tool can work on it.
-            for (area, _) in levels.iter().filter(|(area, level)| *level >= tool.level && tool.areas.contains(area)) {
-                things.extend([Thing::Tool(&tool.name), Thing::Area(area.key, tool.level)]);
+            for (area, _) in
+                levels.iter().filter(|(area, level)| *level >= tool.level && tool.areas.contains(&&*area.key))
+            {
+                things.extend([Thing::Tool(tool.name), Thing::Area(&area.key, tool.level)]);
             }
             if tool.areas.is_empty() && person_has_role {
-                things.push(Thing::Tool(&tool.name));
+                things.push(Thing::Tool(tool.name));
             }
         }
         let skills = self.tenant.skills.iter().filter(|skill| skill.endpoint == endpoint && skill.version > 0);

@@ -90,8 +90,8 @@ fn every_denial_names_a_level_that_really_denies_it() {
         for grant in tenant.grants(pin).into_iter().skip(start).step_by(13) {
             let access = Access::effective(&policy, grant.person, grant.agent, grant.pin);
             let levels = Levels::of(&tenant, grant);
-            for (index, capability) in policy.catalog.capabilities().iter().enumerate() {
-                let (wanted, denial) = (model::name(*capability), access.denial(index));
+            for (index, capability) in policy.catalog.capabilities().enumerate() {
+                let (wanted, denial) = (model::name(capability), access.denial(index));
                 prop_assert_eq!(denial.is_none(), access.allowed().contains(index), "{:?} for {:?}", wanted, grant);
                 if let Some(denial) = denial {
                     prop_assert!(levels.bear_out(denial, wanted), "{:?} of {:?} for {:?}", denial, wanted, grant);

@@ -23,6 +23,8 @@ use proptest::{
 };
 use uuid::Uuid;
 
+use crate::connections::{Connected, SERVER_TOOLS, connected, every_area};
+
 pub const AGENTS: usize = 6;
 pub const ROLES: usize = 5;
 pub const SKILLS: usize = 3;
@@ -34,6 +36,7 @@ pub struct Tenant {
     pub roles: Vec<Role>,
     pub skills: Vec<Skill>,
     pub people: Vec<Person>,
+    pub connected: Connected,
 }
 
 /// One person's connection: the active agent, and the agent that it is pinned to.
@@ -47,7 +50,7 @@ pub struct Grant<'a> {
 impl Tenant {
     pub fn policy(&self) -> Policy {
         let people = Arc::new(People::new(self.people.clone()));
-        Policy::new(self.agents.clone(), self.roles.clone(), self.skills.clone(), Arc::default(), people)
+        Policy::new(self.agents.clone(), self.roles.clone(), self.skills.clone(), self.connected.real(), people)
     }
 
     pub fn agent(&self, id: AgentId) -> Option<&Agent> {
@@ -100,12 +103,13 @@ fn some_of(items: Vec<String>) -> impl Strategy<Value = BTreeSet<String>> {
 
 /// Sections and skills are offered on every endpoint, so some ticks stand where they mean nothing.
 fn skill_layer() -> impl Strategy<Value = Layer<String>> {
-    let sections = Area::of_kind(AreaKind::Section).map(|section| section.key.to_owned());
+    let sections = Area::of_kind(AreaKind::Section).map(|section| section.key.to_string());
     layer(0.25, some_of(sections.chain((0..=SKILLS).map(|number| uuid(number).to_string())).collect()))
 }
 
 fn limits() -> impl Strategy<Value = Limits> {
-    let tools = TOOLS.iter().map(|tool| tool.name.clone()).chain(["no_such_tool".to_owned()]).collect();
+    let tools =
+        TOOLS.iter().map(|tool| &*tool.name).chain(SERVER_TOOLS).chain(["no_such_tool"]).map(str::to_owned).collect();
     let audience = prop_oneof![
         12 => Just(Audience::Everyone),
         1 => role_ids().prop_map(Audience::Roles),
@@ -151,13 +155,14 @@ fn agent(number: usize) -> impl Strategy<Value = Agent> {
 }
 
 fn endpoint() -> impl Strategy<Value = Endpoint> {
-    select(&[Endpoint::Bc, Endpoint::Bc, Endpoint::Crm, Endpoint::Crm, Endpoint::Mcp][..])
+    select(&[Endpoint::Bc, Endpoint::Bc, Endpoint::Crm, Endpoint::Crm, Endpoint::Mcp, Endpoint::Mcp][..])
 }
 
 pub fn role(number: usize) -> impl Strategy<Value = Role> {
-    let levels = vec(select(Level::ALL), Endpoint::Bc.role_areas().count());
+    let levels = vec(select(Level::ALL), every_area().count());
     (endpoint(), levels, layer(0.25, btree_set(any_agent(), 1..=2))).prop_map(move |(endpoint, levels, requires)| {
-        let levels = endpoint.role_areas().map(|area| area.key.to_owned()).zip(levels).collect();
+        let areas = every_area().filter(|area| area.decided_by(endpoint) == Some(endpoint));
+        let levels = areas.map(|area| area.key.to_string()).zip(levels).collect();
         let starting = RoleDefinition::starting(&format!("Role {number}"), endpoint);
         Role { id: RoleId(uuid(number)), revision: 1, definition: RoleDefinition { levels, requires, ..starting } }
     })
@@ -191,7 +196,8 @@ pub fn tenant() -> impl Strategy<Value = Tenant> {
     let agents: Vec<_> = (0..AGENTS).map(|number| agent(number).boxed()).collect();
     let roles: Vec<_> = (0..ROLES).map(role).collect();
     let skills: Vec<_> = (0..SKILLS).map(skill).collect();
-    (agents, roles, skills, people()).prop_map(|(agents, roles, skills, people)| Tenant {
+    (agents, roles, skills, people(), connected()).prop_map(|(agents, roles, skills, people, connected)| Tenant {
+        connected,
         agents,
         roles,
         skills,

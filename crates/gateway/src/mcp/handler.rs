@@ -99,8 +99,9 @@ impl ServerHandler for Handler {
 
     async fn list_tools(&self, page: Page, context: Context) -> Result<ListToolsResult> {
         let (exchange, caller) = listing(&page, &context).await?;
-        let tools = exchange.endpoints.toolbox.tools(&caller);
-        Ok(ListToolsResult::with_all_items(tools.into_iter().map(shapes::tool).collect()))
+        let tools = exchange.endpoints.toolbox.tools(&caller).into_iter().map(shapes::tool);
+        let tools = tools.map(|tool| if exchange.is_sessionless { tool } else { shapes::for_sessions(tool) });
+        Ok(ListToolsResult::with_all_items(tools.collect()))
     }
 
     async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse> {

@@ -11,15 +11,31 @@ use rmcp::model::{
 
 pub const MARKDOWN: &str = "text/markdown";
 
-pub fn tool(Offered { tool, input_schema }: Offered<'_>) -> Tool {
-    let annotations = ToolAnnotations::with_title(tool.title.clone())
-        .read_only(tool.effect == Effect::Reads)
-        .destructive(matches!(tool.effect, Effect::Overwrites | Effect::Sends | Effect::Delegates))
-        .idempotent(matches!(tool.effect, Effect::Reads | Effect::Overwrites))
-        .open_world(tool.effect == Effect::Sends);
+pub fn tool(Offered { tool, input_schema }: Offered) -> Tool {
+    let is_read = tool.effect == Effect::Reads;
+    let mut hints = ToolAnnotations::new().read_only(is_read);
+    match &tool.relayed {
+        // Whether it only reads is an administrator's word; the rest is its server's.
+        Some(own) => {
+            hints.destructive_hint = own.hint("destructiveHint");
+            (hints.idempotent_hint, hints.open_world_hint) = (own.hint("idempotentHint"), own.hint("openWorldHint"));
+        }
+        None => {
+            hints = (hints.destructive(matches!(tool.effect, Effect::Overwrites | Effect::Sends | Effect::Delegates)))
+                .idempotent(is_read || tool.effect == Effect::Overwrites)
+                .open_world(tool.effect == Effect::Sends);
+        }
+    }
     let mut shaped = Tool::new(tool.name.clone(), tool.description.clone(), input_schema);
-    shaped.output_schema = tool.output_schema.clone();
-    shaped.with_title(tool.title.clone()).with_annotations(annotations)
+    shaped.title = (!tool.title.is_empty()).then(|| tool.title.to_string());
+    (hints.title, shaped.output_schema) = (shaped.title.clone(), tool.output_schema.clone());
+    shaped.with_annotations(hints)
+}
+
+/// Before 2026-07-28 a result is an object, and clients refuse a whole list for one schema that says otherwise.
+pub fn for_sessions(mut tool: Tool) -> Tool {
+    tool.output_schema.take_if(|schema| schema.get("type").is_none_or(|kind| kind != "object"));
+    tool
 }
 
 pub fn resource(resource: &plure_tools::Resource, caller: &Caller) -> Resource {

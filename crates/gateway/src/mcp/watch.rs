@@ -15,7 +15,7 @@ use plure_service::{
     Result,
     calls::{self, Caller},
 };
-use plure_tools::{QuickPrompt, Toolbox, quick_prompts};
+use plure_tools::{QuickPrompt, Tool, Toolbox, quick_prompts};
 use rmcp::model::{ServerJsonRpcMessage, ServerNotification};
 
 use super::Exchange;
@@ -32,7 +32,8 @@ pub const NOTICES: [fn() -> ServerNotification; 3] = [
 struct Lists {
     /// With its version.
     agent: Option<(AgentId, i32)>,
-    tools: Vec<String>,
+    /// A changed definition is a new allocation, so these are compared by address.
+    tools: Vec<Arc<Tool>>,
     prompts: Vec<QuickPrompt>,
     resources: Vec<&'static str>,
 }
@@ -41,14 +42,14 @@ impl Lists {
     fn of(toolbox: &Toolbox, caller: &Caller) -> Self {
         Self {
             agent: caller.agent().map(|agent| (agent.id, agent.version)),
-            tools: toolbox.tools(caller).iter().map(|offered| offered.tool.name.to_string()).collect(),
+            tools: toolbox.tools(caller).into_iter().map(|offered| offered.tool).collect(),
             prompts: quick_prompts(caller),
             resources: toolbox.resources(caller).iter().map(|resource| resource.name).collect(),
         }
     }
 
     fn changes_since(&self, old: &Self) -> Vec<ServerNotification> {
-        let tools = (self.agent, &self.tools) != (old.agent, &old.tools);
+        let tools = self.agent != old.agent || self.tools.iter().map(Arc::as_ptr).ne(old.tools.iter().map(Arc::as_ptr));
         let changed = [tools, self.prompts != old.prompts, self.resources != old.resources];
         NOTICES.iter().zip(changed).filter(|(_, changed)| *changed).map(|(notice, _)| notice()).collect()
     }

@@ -101,6 +101,11 @@ impl Caller {
         &self.0.grant.client
     }
 
+    /// The tenant's connections, on the endpoint that has other servers' tools.
+    pub fn servers(&self) -> Option<&plure_domain::connection::Connections> {
+        (self.resource() == Resource::Mcp).then_some(&self.0.policy.connections)
+    }
+
     pub fn person(&self) -> &Person {
         &self.0.person
     }

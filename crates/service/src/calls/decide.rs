@@ -2,7 +2,7 @@
 
 use plure_domain::{
     AgentId, Keyed,
-    access::{Access, Cause, Denial, Source},
+    access::{Access, Catalog, Cause, Denial, Source},
     agent::Agent,
     tools::{Listing, SELECT_TENANT, STAFF_TOOLS, Tool},
 };
@@ -19,8 +19,7 @@ impl Caller {
 
     /// The tool's place in the catalog.
     fn position(&self, tool: &str) -> Option<usize> {
-        let (catalog, endpoint) = (&self.0.policy.catalog, self.resource().endpoint()?);
-        catalog.tool(tool)?.ones().find(|&index| catalog.capabilities()[index].endpoint == endpoint)
+        self.0.policy.catalog.tool_on(self.resource().endpoint()?, tool)
     }
 
     /// Whether this endpoint has such a tool for anyone.
@@ -87,10 +86,13 @@ impl Caller {
                 .to_owned(),
             Cause::Roles if by_person => format!(
                 "The user's roles do not give {}, which `{tool}` needs. Ask a tenant administrator for a role that does.",
-                needs(tool)
+                needs(&self.0.policy.catalog, tool)
             ),
             Cause::Roles => {
-                format!("The roles of {who} do not give {}, which `{tool}` needs. {ASK_OR_SELECT}", needs(tool))
+                format!(
+                    "The roles of {who} do not give {}, which `{tool}` needs. {ASK_OR_SELECT}",
+                    needs(&self.0.policy.catalog, tool)
+                )
             }
             Cause::RoleRequiresAgent => format!(
                 "The role that would allow `{tool}` works only for a client that is locked to one of the agents that it \
@@ -156,8 +158,8 @@ fn is_recovery(tool: &str) -> bool {
 }
 
 /// Such as "Write on Memory".
-fn needs(tool: &str) -> String {
-    let Some(tool) = Tool::find(tool) else { return "the access".to_owned() };
+fn needs(catalog: &Catalog, tool: &str) -> String {
+    let Some(tool) = catalog.find_tool(tool) else { return "the access".to_owned() };
     let areas: Vec<_> = tool.areas.iter().map(|area| area.label().to_string()).collect();
     format!("{} on {}", tool.level.label(), areas.join(" or "))
 }

@@ -21,7 +21,9 @@ use secrecy::{ExposeSecret, SecretString};
 use serde_json::json;
 
 use crate::{
+    roles,
     store::{connection, held_write, prelude::*},
+    upstream,
     vault::Sealed,
     writes,
 };
@@ -66,6 +68,7 @@ pub async fn get(cx: &OpContext, id: ConnectionId) -> Result<Status> {
 
 fn check(policy: &Policy, id: ConnectionId, definition: &mut ConnectionDefinition) -> Problems {
     let (mut problems, endpoint) = (definition.tidy(), definition.target.endpoint());
+    problems.extend(policy.connections.settle_prefix(id, definition));
     let others = || policy.connections.iter().filter(|other| other.id != id);
     if others().any(|other| name_key(other.name()) == name_key(&definition.name)) {
         problems.add("name", msg!("Another connection already has this name."));
@@ -86,7 +89,7 @@ fn seal(cx: &OpContext, secret: &SecretString, problems: &mut Problems) -> Optio
     (!text.is_empty()).then(|| cx.service.vault.seal(&text.into()))
 }
 
-fn event(action: Action, id: ConnectionId, name: &str) -> Event {
+pub(crate) fn event(action: Action, id: ConnectionId, name: &str) -> Event {
     Event::new(action, ObjectKind::Connection, id.0, name)
 }
 
@@ -116,7 +119,8 @@ pub async fn create(
         failed_at: None,
         last_error: None,
     };
-    insert(&tx.db, row).await?;
+    insert(&tx.db, row.clone()).await?;
+    upstream::created(&tx, &row).await?;
     tx.changes_policy();
     tx.commit_with(event).await.map(|()| id)
 }
@@ -153,6 +157,10 @@ pub async fn update(
         (changes.worked_at, changes.failed_at, changes.last_error) = (Set(None), Set(None), Set(None));
         cancel_writes(&mut tx, id, "The connection was pointed at another address.").await?;
     }
+    let (mut gone, kept) = (before.areas(id), definition.areas(id));
+    gone.retain(|area| !kept.contains(area));
+    roles::forget_areas(&tx, &gone).await?;
+    upstream::edited(&tx, id, &definition).await?;
     (changes.definition, changes.secret_sealed) = (Set(Json(definition)), Set(secret_sealed));
     changes.update(&tx.db).await?;
     cx.service.noted_health.forget(id);
@@ -183,6 +191,7 @@ pub async fn delete(cx: &OpContext, id: ConnectionId) -> Result<()> {
     let mut tx = cx.begin(Standing::Administrator).await?;
     let Json(definition) = find(&tx.db, cx, id).await?.definition;
     cancel_writes(&mut tx, id, "The connection was deleted.").await?;
+    roles::forget_areas(&tx, &definition.areas(id)).await?;
     connection::Entity::delete_by_id(id).exec(&tx.db).await?;
     tx.changes_policy();
     tx.commit_with(event(Action::ConnectionDeleted, id, &definition.name).change(&definition, ())).await

@@ -179,5 +179,5 @@ fn sections_reached(policy: &Policy, id: AgentId, versions: &[SystemAgent]) -> B
     let chain: Vec<_> = chain.into_iter().map(renewed).collect();
     let access = Access::ceiling(policy, &chain.iter().collect::<Vec<_>>());
     let reached = |area: &&Area| policy.catalog.level(access.allowed(), Endpoint::Bc, area) > Level::None;
-    Area::of_kind(AreaKind::Section).filter(reached).map(|area| area.key.to_owned()).collect()
+    Area::of_kind(AreaKind::Section).filter(reached).map(|area| area.key.to_string()).collect()
 }

@@ -10,6 +10,7 @@ mod knowledge;
 mod people;
 mod records;
 mod staff;
+mod upstream;
 
 use std::{path::PathBuf, time::Duration};
 
@@ -31,6 +32,7 @@ use sea_orm::{
 };
 use secrecy::{ExposeSecret, SecretString};
 pub use staff::*;
+pub use upstream::*;
 
 use crate::Result;
 

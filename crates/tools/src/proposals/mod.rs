@@ -138,7 +138,7 @@ impl Pages {
             name,
             state: OneOf(state),
             base_version,
-            allows: ceiling.map(Allows::of),
+            allows: ceiling.map(|ceiling| Allows::of(ceiling.catalog.list(&ceiling.allowed))),
             obstacles: obstacles.0.iter().map(|problem| problem.message.to_string()).collect(),
             comments: said.collect(),
             url: format!("{}/t/{}/studio/{id}", self.0, call.op().tenant().slug),

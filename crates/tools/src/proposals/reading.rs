@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use plure_domain::{
     access::{Capability, Item},
     agent::{self, Agent},
-    area::{Endpoint, Level},
+    area::{Area, AreaKind, Endpoint, Level},
     draft::OPEN_DRAFTS_LIMIT,
     layer::Audience,
     skill::{self, SkillDefinition},
@@ -24,6 +24,9 @@ use crate::{Effect, Refusal, Reply, Tool, Toolbox};
 
 /// Of agents, of roles and of skills. A tenant may have more than a model should be made to read.
 const LISTED: usize = 50;
+
+/// All the built-in ones, and as many of other servers as leave the answer short.
+const TOOLS_LISTED: usize = 200;
 
 pub fn register(toolbox: &mut Toolbox) {
     let description = "Shows what a proposal may contain: the limits, the review policy, and the agents, roles, \
@@ -59,22 +62,27 @@ fn unknown(error: Error) -> Refusal {
     }
 }
 
+/// A server's key is an id, which tells a model nothing.
+fn name_of(area: &Area) -> String {
+    if area.kind == AreaKind::Server { format!("MCP server: {}", area.label()) } else { area.key.to_string() }
+}
+
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Allows {
     /// Areas of business records that it can read and not change.
-    reads: BTreeSet<&'static str>,
+    reads: BTreeSet<String>,
     /// Areas of business records that it can read and change.
-    writes: BTreeSet<&'static str>,
+    writes: BTreeSet<String>,
     sends_email: bool,
 }
 
 impl Allows {
-    pub fn of(capabilities: impl IntoIterator<Item = Capability>) -> Self {
+    pub fn of<'a>(capabilities: impl IntoIterator<Item = Capability<'a>>) -> Self {
         let mut allows = Self::default();
         for Capability { item, .. } in capabilities {
             match item {
-                Item::Area(area, Level::Write) if area.holds_records() => _ = allows.writes.insert(area.key),
-                Item::Area(area, _) if area.holds_records() => _ = allows.reads.insert(area.key),
+                Item::Area(area, Level::Write) if area.holds_records() => _ = allows.writes.insert(name_of(area)),
+                Item::Area(area, _) if area.holds_records() => _ = allows.reads.insert(name_of(area)),
                 Item::Tool(tool) if tool.name == SEND_EMAIL => allows.sends_email = true,
                 _ => {}
             }
@@ -88,7 +96,7 @@ impl Allows {
 struct CatalogQuery {
     /// An agent's name. Leaves out the roles, sections, skills and tools that a sub-agent of it could not have.
     parent: Option<String>,
-    /// Words that agents, roles and skills must match, when there are too many to list.
+    /// Words that agents, roles, skills and other servers' tools must match, when there are too many to list.
     query: Option<String>,
 }
 
@@ -103,10 +111,10 @@ struct Catalog {
     sections: BTreeMap<&'static str, String>,
     skills: Vec<SkillSummary>,
     /// What `tools` can list: each name with what it does.
-    tools: BTreeMap<&'static str, String>,
+    tools: BTreeMap<String, String>,
     /// Whether `send_email` can be set.
     may_send_email: bool,
-    /// How many agents, roles and skills were left out. Use `query` to find them.
+    /// How many agents, roles, skills and tools were left out. Use `query` to find them.
     more: usize,
 }
 
@@ -163,8 +171,11 @@ async fn catalog(call: CallContext, CatalogQuery { parent, query }: CatalogQuery
         name: role.name().to_owned(),
         description: role.definition.description.clone(),
         endpoint: OneOf(role.definition.endpoint),
-        levels: role.definition.levels.iter().map(|(area, level)| (area.clone(), OneOf(*level))).collect(),
+        levels: (role.definition.levels.iter())
+            .filter_map(|(key, level)| Some((name_of(call.policy().catalog.find_area(key)?), OneOf(*level))))
+            .collect(),
     };
+    let more_tools = found.tools.len().saturating_sub(TOOLS_LISTED);
     let counts = [found.agents.len(), found.roles.len(), found.skills.len()];
     Ok(Catalog {
         limits: BTreeMap::from([
@@ -185,11 +196,16 @@ async fn catalog(call: CallContext, CatalogQuery { parent, query }: CatalogQuery
         },
         agents: found.agents.iter().take(LISTED).map(agent).collect(),
         roles: found.roles.iter().take(LISTED).map(role).collect(),
-        sections: found.sections.iter().map(|area| (area.key, area.label().to_string())).collect(),
+        sections: found.sections.iter().map(|area| (&*area.key, area.label().to_string())).collect(),
         skills: found.skills.into_iter().take(LISTED).map(SkillSummary::of).collect(),
-        tools: found.tools.into_iter().map(|tool| (tool.name.as_str(), tool.summary.to_string())).collect(),
+        tools: found
+            .tools
+            .into_iter()
+            .take(TOOLS_LISTED)
+            .map(|tool| (tool.name.clone(), tool.summary.to_string()))
+            .collect(),
         may_send_email: found.may_send_email,
-        more: counts.iter().map(|count| count.saturating_sub(LISTED)).sum(),
+        more: counts.iter().map(|count| count.saturating_sub(LISTED)).sum::<usize>() + more_tools,
     })
 }
 

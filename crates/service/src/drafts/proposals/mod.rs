@@ -17,7 +17,9 @@ use plure_domain::{
     policy::Policy,
     skill::SkillDefinition,
 };
-pub use read::{AgentDefinition, Catalog, Proposal, SkillText, agent_definition, catalog, list, skill_definition};
+pub use read::{
+    AgentDefinition, Catalog, Ceiling, Proposal, SkillText, agent_definition, catalog, list, skill_definition,
+};
 use sight::Sight;
 pub(super) use sight::{excerpt, is_hidden};
 pub use wire::{AgentFields, SkillFields};

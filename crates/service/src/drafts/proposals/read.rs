@@ -1,5 +1,7 @@
 //! What a client may read in order to propose: the catalog, definitions, and its user's proposals.
 
+use std::sync::Arc;
+
 use plure_domain::{
     AgentId, DraftId, Problems,
     access::{Access, Permissions, role_excess},
@@ -13,7 +15,7 @@ use plure_domain::{
     role::Role,
     skill::{Skill, SkillDefinition},
     text::Search,
-    tools::{Listing, TOOLS, Tool},
+    tools::{Listing, Tool, ToolGroup},
 };
 
 use super::{AgentFields, find, own, sight::Sight};
@@ -27,6 +29,12 @@ use crate::{
 /// Closed proposals beyond these are on the Admin Center's pages.
 const CLOSED_LISTED: u64 = 20;
 
+/// What is allowed, with the catalog that numbers it.
+pub struct Ceiling {
+    pub catalog: Arc<plure_domain::access::Catalog>,
+    pub allowed: Permissions,
+}
+
 pub struct Proposal {
     pub id: DraftId,
     pub subject: Subject,
@@ -36,7 +44,7 @@ pub struct Proposal {
     /// What would stop its publication today.
     pub obstacles: Problems,
     /// For an agent that could be published: the most that anyone could do through it.
-    pub ceiling: Option<Vec<plure_domain::access::Capability>>,
+    pub ceiling: Option<Ceiling>,
     pub notes: Vec<Note>,
 }
 
@@ -51,7 +59,7 @@ async fn describe(cx: &OpContext, policy: &Policy, draft: draft::Model) -> Resul
         let proposed = Agent::unpublished(AgentId(subject.id()), definition.clone());
         let mut chain = policy.chain(definition.parent)?;
         chain.push(&proposed);
-        Some(policy.catalog.list(Access::ceiling(policy, &chain).allowed()).collect())
+        Some(Ceiling { catalog: policy.catalog.clone(), allowed: Access::ceiling(policy, &chain).allowed().clone() })
     });
     let (notes, draft::Model { id, name, base_version, .. }) = (review::notes(cx, draft.id).await?, draft);
     Ok(Proposal { id, subject, name, state, base_version, obstacles, ceiling, notes })
@@ -87,11 +95,11 @@ pub struct Catalog<'a> {
     pub roles: Vec<&'a Role>,
     pub sections: Vec<&'static Area>,
     pub skills: Vec<&'a Skill>,
-    pub tools: Vec<&'static Tool>,
+    pub tools: Vec<&'a Tool>,
     pub may_send_email: bool,
 }
 
-/// `search` narrows the agents, roles and skills, of which a tenant may have hundreds.
+/// `search` narrows the agents, roles, skills and other servers' tools, of which a tenant may have hundreds.
 pub async fn catalog<'a>(call: &'a CallContext, parent: Option<&str>, search: &Search) -> Result<Catalog<'a>> {
     call.decide("plure_get_authoring_catalog")?;
     let (policy, sight) = (call.policy(), sight(call).await?);
@@ -102,16 +110,20 @@ pub async fn catalog<'a>(call: &'a CallContext, parent: Option<&str>, search: &S
     let is_assignable =
         |role: &&Role| role_excess(policy, role, sight.person, &chain).is_none() && fit.role(role).is_none();
     let fits = |skill: &&Skill| fit.skill(skill.endpoint, &skill.id.to_string()).is_none();
+    let is_listable = |tool: &&Tool| tool.listing == Listing::Listed && fit.tool(&tool.name).is_none();
+    let is_sought = |tool: &&Tool| tool.group != ToolGroup::Servers || search.matches(&[&tool.name]);
     Ok(Catalog {
         agents: policy.agents_matching(search).filter(|agent| sight.sees(agent)).collect(),
         roles: policy.roles().iter().filter(|role| search.matches(&[role.name()])).filter(is_assignable).collect(),
-        sections: Area::of_kind(AreaKind::Section).filter(|area| fit.skill(Endpoint::Bc, area.key).is_none()).collect(),
+        sections: Area::of_kind(AreaKind::Section)
+            .filter(|area| fit.skill(Endpoint::Bc, &area.key).is_none())
+            .collect(),
         skills: sight
             .skills()
             .filter(|skill| search.matches(&[&skill.name, &skill.description]))
             .filter(fits)
             .collect(),
-        tools: TOOLS.iter().filter(|tool| tool.listing == Listing::Listed && fit.tool(&tool.name).is_none()).collect(),
+        tools: policy.catalog.tools().filter(is_listable).filter(is_sought).collect(),
         may_send_email: fit.tool(plure_domain::tools::SEND_EMAIL).is_none(),
     })
 }

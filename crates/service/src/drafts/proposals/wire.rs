@@ -157,7 +157,7 @@ impl AgentFields {
             limits.roles = roles.read("roles", |item| role(sight.policy, item))?;
         }
         if let Some(tools) = self.tools {
-            limits.tools = tools.read("tools", tool)?;
+            limits.tools = tools.read("tools", |name| tool(sight.policy, name))?;
         }
         self.skills.map_or(Ok(()), |skills| skills.apply(sight, &mut limits.skills))
     }
@@ -227,10 +227,10 @@ fn skill_item(sight: &Sight, item: &str) -> Result<(Endpoint, String), Message> 
     Ok((skill.endpoint, skill.id.to_string()))
 }
 
-fn tool(name: &str) -> Result<String, Message> {
+fn tool(policy: &Policy, name: &str) -> Result<String, Message> {
     match name {
         SEND_EMAIL => Err(msg!("{name} is not listed among the tools. Set “send_email” instead.", name = name)),
-        _ if plure_domain::tools::Tool::find(name).is_none() => Err(msg!("There is no tool “{name}”.", name = name)),
+        _ if policy.catalog.find_tool(name).is_none() => Err(msg!("There is no tool “{name}”.", name = name)),
         _ => Ok(name.to_owned()),
     }
 }
