@@ -38,8 +38,8 @@ test.describe("a new tenant", () => {
     await page.getByRole("button", { name: "Create the account" }).click();
 
     const steps = page.getByRole("region", { name: "Get started" });
-    await expect(steps).toContainText("0 of 4 done");
+    await expect(steps).toContainText("0 of 5 done");
     await expect(page.getByRole("region", { name: "Changed lately" })).toContainText("created the tenant Tailspin");
-    await expect(steps.getByRole("link").first()).toHaveAttribute("href", "/t/tailspin/roles");
+    await expect(steps.getByRole("link").first()).toHaveAttribute("href", "/t/tailspin/connections");
   });
 });

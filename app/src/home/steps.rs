@@ -26,6 +26,11 @@ pub fn checklist(steps: &[(Step, bool)]) -> Option<Html> {
 fn describe(step: Step) -> (String, String, Button) {
     let at = here();
     match step {
+        Step::ConnectSystem => (
+            t!("Connect a system"),
+            t!("Business Central, Dynamics 365 or another MCP server. Its writes wait for your approval."),
+            link_button(t!("Go to connections"), at.connections()),
+        ),
         Step::CreateRole => (
             t!("Create a role"),
             t!("A role says which areas someone's AI clients may read or write."),

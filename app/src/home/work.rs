@@ -7,9 +7,9 @@ use super::section;
 use crate::{drafts::state_badge, prelude::*};
 
 pub fn waiting(cx: &OpContext, overview: &Overview) -> Html {
-    let Overview { to_review, sent_back, off_asked_by, .. } = overview;
+    let Overview { to_review, sent_back, off_asked_by, writes, .. } = overview;
     let total = to_review.total + sent_back.total + usize::from(off_asked_by.is_some());
-    if total == 0 {
+    if total == 0 && *writes == 0 {
         let text = match cx.is(Standing::Reviewer) {
             true => t!("Nothing waits for you. Proposals appear here when someone submits them."),
             false => t!("Nothing waits for you. If a reviewer sends a proposal of yours back, it appears here."),
@@ -29,6 +29,15 @@ pub fn waiting(cx: &OpContext, overview: &Overview) -> Html {
             </li>
         }
     });
+    let writes = (*writes > 0).then(|| {
+        let count = plural!(*writes, "{count} write is waiting for approval", "{count} writes are waiting for approval");
+        html! {
+            <li>
+                {icon(lu::LuStamp)}
+                <div><a class="name whole-row" href=here().approvals()>{t!("Approvals")}</a><p class="hint">{say(&count)}</p></div>
+            </li>
+        }
+    });
     let returned = sent_back.items.iter().map(|draft| line(draft, t!("A reviewer has sent your proposal back.")));
     let proposed = to_review.items.iter().map(|draft| {
         let name = &draft.author_name;
@@ -41,7 +50,11 @@ pub fn waiting(cx: &OpContext, overview: &Overview) -> Html {
     });
     let more = to_review.total + sent_back.total - to_review.items.len() - sent_back.items.len();
     let more = (more > 0).then(|| link(t!("{count} more", count = more), here().studio()));
-    section(t!("Waiting for you"), more, html! { <ul class="feed">{request}{each(returned)}{each(proposed)}</ul> })
+    section(
+        t!("Waiting for you"),
+        more,
+        html! { <ul class="feed">{writes}{request}{each(returned)}{each(proposed)}</ul> },
+    )
 }
 
 fn line(draft: &Summary, note: String) -> Html {

@@ -37,6 +37,7 @@ const FOR_REVIEWERS: [Action; 9] = {
 /// What a new tenant has to do before an AI client can work in it, in order.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Step {
+    ConnectSystem,
     CreateRole,
     InvitePeople,
     AssignRoles,
@@ -46,6 +47,8 @@ pub enum Step {
 pub struct Overview {
     /// Others' proposals on which the caller could decide.
     pub to_review: Paged<Summary>,
+    /// How many wait for the caller's approval.
+    pub writes: u64,
     pub sent_back: Paged<Summary>,
     /// Who asks the caller to agree that the two-person rule be turned off.
     pub off_asked_by: Option<String>,
@@ -70,8 +73,10 @@ pub async fn overview(cx: &OpContext) -> Result<Overview> {
     let asked_by =
         if cx.is(Standing::Reviewer) && cx.tenant().two_person { settings::get(cx).await?.off_asked_by } else { None };
     let roles = policy.people.get(cx.user()).into_iter().flat_map(|person| &person.roles);
+    let waiting = drafts::waiting(cx).await?;
     Ok(Overview {
-        to_review: to_review(cx).await?,
+        to_review: to_review(cx, waiting).await?,
+        writes: waiting.writes,
         sent_back: own(vec![DraftState::ChangesRequested]).await?,
         off_asked_by: asked_by.filter(|(id, _)| *id != cx.user()).map(|(_, name)| name),
         own_drafts: own(other_states.collect()).await?,
@@ -82,8 +87,7 @@ pub async fn overview(cx: &OpContext) -> Result<Overview> {
     })
 }
 
-async fn to_review(cx: &OpContext) -> Result<Paged<Summary>> {
-    let waiting = drafts::waiting(cx).await?;
+async fn to_review(cx: &OpContext, waiting: drafts::Waiting) -> Result<Paged<Summary>> {
     let (total, mut items) = ((waiting.agents + waiting.skills) as usize, Vec::new());
     if total > 0 {
         let filter = drafts::Filter { states: vec![DraftState::InReview], ..Default::default() };
@@ -98,7 +102,7 @@ async fn to_review(cx: &OpContext) -> Result<Paged<Summary>> {
 async fn changes(cx: &OpContext) -> Result<Vec<audit::Row>> {
     let is_news = |action: &Action| {
         *action == Action::Published
-            || !["draft", "memory", "audit", "client", "call", "email"].contains(&action.group())
+            || !["draft", "memory", "audit", "client", "call", "email", "write"].contains(&action.group())
     };
     let mut filter = audit::Filter { outcome: Some(Outcome::Done), ..Default::default() };
     match cx.standing() {
@@ -106,7 +110,8 @@ async fn changes(cx: &OpContext) -> Result<Vec<audit::Row>> {
         Standing::Reviewer => filter.actions = FOR_REVIEWERS.to_vec(),
         Standing::Member => {
             filter.person = Some(cx.user());
-            filter.actions = Action::ALL.iter().copied().filter(|action| action.group() != "call").collect();
+            filter.actions =
+                Action::ALL.iter().copied().filter(|action| !["call", "write"].contains(&action.group())).collect();
         }
     }
     let page = Log::unchecked(cx).page(&filter, Cursor::Latest, CHANGES_SHOWN).await?;
@@ -116,6 +121,7 @@ async fn changes(cx: &OpContext) -> Result<Vec<audit::Row>> {
 fn steps(policy: &Policy) -> Vec<(Step, bool)> {
     let people = policy.people.all();
     let steps = vec![
+        (Step::ConnectSystem, !policy.connections.is_empty()),
         (Step::CreateRole, !policy.roles().is_empty()),
         (Step::InvitePeople, people.len() > 1),
         (Step::AssignRoles, people.iter().any(|person| !person.roles.is_empty())),

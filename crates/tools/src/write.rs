@@ -46,7 +46,7 @@ impl Write {
             Verdict::Hold => {
                 let Self { connection, summary, company, version, present, .. } = self;
                 let request = Request { arguments, company, version, present };
-                let (write, _) = writes::hold(&caller.in_tenant()?, &tool.name, connection, &summary, request).await?;
+                let write = writes::hold(&caller.in_tenant()?, &tool.name, connection, &summary, request).await?;
                 Ok(Answer::Held { write, result: waiting(write) })
             }
             Verdict::Go => {

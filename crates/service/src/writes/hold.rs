@@ -22,14 +22,14 @@ const SUMMARY_LIMIT: usize = 200;
 /// Approvers get one mail for a burst of writes, not one for each.
 const QUIET_FOR: Millis = 15 * MINUTE;
 
-/// The same request sent again joins the one that waits. Gives its id, and when it expires.
+/// The same request sent again joins the one that waits.
 pub async fn hold(
     call: &CallContext,
     tool: &str,
     connection: Option<ConnectionId>,
     summary: &str,
     request: Request,
-) -> Result<(WriteId, Millis)> {
+) -> Result<WriteId> {
     use held_write::Column;
     let (agent, user) = (call.agent(), call.person().id);
     let origin = Origin {
@@ -54,10 +54,10 @@ pub async fn hold(
         return Err(Error::refused(msg!("The connection has just been changed. Try again.")));
     }
     let waiting = of_tenant(tx.tenant.id).filter(is_waiting(tx.now)).select_only();
-    let waiting = waiting.columns([Column::Id, Column::Fingerprint, Column::CreatedAt, Column::ExpiresAt]);
-    let waiting: Vec<(WriteId, String, Millis, Millis)> = waiting.into_tuple().all(&tx.db).await?;
-    if let Some((id, .., expires_at)) = waiting.iter().find(|(_, other, ..)| *other == fingerprint) {
-        return Ok((*id, *expires_at));
+    let waiting = waiting.columns([Column::Id, Column::Fingerprint, Column::CreatedAt]);
+    let waiting: Vec<(WriteId, String, Millis)> = waiting.into_tuple().all(&tx.db).await?;
+    if let Some((id, ..)) = waiting.iter().find(|(_, other, ..)| *other == fingerprint) {
+        return Ok(*id);
     } else if waiting.len() as u64 >= WAITING_LIMIT {
         return Err(Error::TooMany(msg!(
             "{limit} writes are waiting in this tenant, which is the limit. An administrator must decide on some first.",
@@ -89,10 +89,10 @@ pub async fn hold(
         result_sealed: None,
     };
     insert(&tx.db, row).await?;
-    if tx.sends_mail() && waiting.iter().all(|(_, _, created_at, _)| created_at + QUIET_FOR <= tx.now) {
+    if tx.sends_mail() && waiting.iter().all(|(_, _, created_at)| created_at + QUIET_FOR <= tx.now) {
         let approvers = policy.people.all().iter().filter(|person| person.standing == Standing::Administrator);
         let tasks = approvers.map(|person| Task::WritesWaiting { tenant: tx.tenant.id, to: person.id });
         jobs::add(&tx.db, tx.now, tasks.collect()).await?;
     }
-    tx.commit_with(event).await.map(|()| (id, expires_at))
+    tx.commit_with(event).await.map(|()| id)
 }

@@ -21,6 +21,8 @@ async fn the_steps_of_a_new_tenant_are_ticked_off_and_then_go() {
     let admin = &world.outsider;
     let to_do =
         async || overview(admin).await.steps.iter().filter(|step| !step.1).map(|step| step.0).collect::<Vec<_>>();
+    assert_eq!(to_do().await[0], Step::ConnectSystem);
+    crate::connections::connect(admin).await;
     assert_eq!(to_do().await, [Step::CreateRole, Step::InvitePeople, Step::AssignRoles, Step::PublishAgent]);
     let role = admin.add_role("Sales", &[]).await;
     let member = admin.add_person("seller", Standing::Member, &[role]).await;

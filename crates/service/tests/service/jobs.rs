@@ -24,7 +24,7 @@ async fn world() -> World {
 }
 
 /// Each mail's recipient and subject.
-async fn drain(service: &Service) -> Vec<String> {
+pub async fn drain(service: &Service) -> Vec<String> {
     let mut sent = Vec::new();
     while let Some(job) = jobs::claim(service).await.unwrap() {
         let letter = mail::compose(service, &job).await.unwrap();

@@ -51,13 +51,16 @@ impl Installation {
         }
     }
 
-    /// Another process on the same database.
-    pub async fn replica(&self) -> Service {
-        let location = match self.url.strip_prefix("sqlite://") {
+    pub fn location(&self) -> Location {
+        match self.url.strip_prefix("sqlite://") {
             Some(path) => Location::Sqlite(path.into()),
             None => Location::Postgres(self.url.clone().into()),
-        };
-        Service::open(&location, self.clock.clone(), &KEY.into()).await.unwrap()
+        }
+    }
+
+    /// Another process on the same database.
+    pub async fn replica(&self) -> Service {
+        Service::open(&self.location(), self.clock.clone(), &KEY.into()).await.unwrap()
     }
 
     /// A connection that goes round the service, to look at rows or to tamper with them.
