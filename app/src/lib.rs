@@ -21,6 +21,7 @@ mod approvals;
 mod audit;
 mod clients;
 mod connections;
+mod copilot;
 mod drafts;
 mod explainer;
 mod home;
@@ -68,6 +69,7 @@ pub fn screens() -> Vec<Screen> {
         memory::screens(),
         audit::screens(),
         clients::screens(),
+        copilot::screens(),
         settings::screens(),
         search::screens(),
         platform::screens(),

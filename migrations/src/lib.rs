@@ -4,6 +4,7 @@
 
 mod calls;
 mod connections;
+mod copilot;
 mod definitions;
 mod foundation;
 mod grants;
@@ -34,6 +35,7 @@ impl MigratorTrait for Migrator {
             Box::new(table::Tables("0009_upstream", upstream::tables)),
             Box::new(table::Tables("0010_runs", runs::tables)),
             Box::new(table::Tables("0012_knowledge", knowledge::tables)),
+            Box::new(table::Tables("0014_copilot", copilot::tables)),
         ]
     }
 }

@@ -47,6 +47,8 @@ pub fn actions(cx: &OpContext, policy: &Policy, agent: &Agent) -> (Html, Html) {
         Some(_) => agent.is_customised().then(|| removing_overlay(agent)),
     };
     let (items, forms): (Vec<_>, Vec<_>) = [duplicating(agent)].into_iter().chain(last).unzip();
+    let package = agent.is_published().then(|| link_button(t!("Copilot package"), here().copilot(agent.id)));
+    let items = package.map(|link| link.icon(lu::LuPackage)).into_iter().chain(items);
     (html! { {switch}{menu("agent", t!("More actions"), items)} }, html! { {switch_form}{each(forms)} })
 }
 

@@ -45,6 +45,9 @@ pub async fn show(_: (), visit: Visit) -> Result<Reply> {
         return impasse(&visit, &request, account, msg!("You belong to no tenant in which this client can work."));
     };
     let agents = grants::usable_agents(&account.enter(&chosen.slug)?).await?;
+    if request.pin().is_some_and(|pin| agents.iter().all(|(id, _)| *id != pin)) {
+        return impasse(&visit, &request, account, msg!("Its agent is not available to you. Ask an administrator."));
+    }
     let other_tenants = tenants.iter().copied().filter(|tenant| tenant.id != chosen.id).collect();
     visit.page(|| ask(&request, account, &tenants, Offer { agents, other_tenants }))
 }
@@ -64,6 +67,13 @@ fn ask(request: &Request, account: &Account, tenants: &[&Tenant], offer: Offer<'
             html! { {form.select("tenant", t!("Tenant"), "", options)}{refresh} }
         }
     };
+    let choices = match offer.agents.iter().find(|(id, _)| Some(*id) == request.pin()) {
+        Some((_, name)) => {
+            facts.push((t!("AI agent"), html! { {name.as_str()}" "{badge(Tone::Neutral, t!("Locked"))} }));
+            html! { <p class="hint">{t!("The client can use only this agent and its sub-agents, whatever its model is told.")}</p> }
+        }
+        None => offer.fields(&form),
+    };
     facts.push((t!("Returns to"), html! { <strong class="break-all">{request.redirect.host()}</strong> }));
     let endpoint = || form.select("endpoint", t!("Endpoint"), "", options_of::<Endpoint>()).html();
     let warning = t!(
@@ -74,7 +84,7 @@ fn ask(request: &Request, account: &Account, tenants: &[&Tenant], offer: Offer<'
         {request.redirect.is_local().then(|| banner(Tone::Warning, warning))}
         {request.resource().is_none().then(endpoint)}
         {tenant}
-        <div id="choices" class="stack" data-live=true>{offer.fields(&form)}</div>
+        <div id="choices" class="stack" data-live=true>{choices}</div>
         <div class="actions">{button(t!("Authorize")).primary().intent("authorize")}{button(t!("Cancel"))}</div>
     });
     let origin = say(&request.registration().label().with("host", request.publisher().unwrap_or_default()));

@@ -1,13 +1,11 @@
 //! How each client is given an endpoint.
 
 use plure_domain::{area::Endpoint, keyed};
-use plure_service::oauth::{AUTHORIZE_PATH, TOKEN_PATH};
+use plure_service::{copilot, oauth::{AUTHORIZE_PATH, TOKEN_PATH}};
 use serde_json::json;
 
 use super::address;
 use crate::prelude::*;
-
-const COPILOT_REDIRECT: &str = "https://teams.microsoft.com/api/platform/v1.0/oAuthRedirect";
 
 keyed! {
     pub enum Guide {
@@ -82,8 +80,9 @@ fn copilot(cx: &OpContext, endpoint: Endpoint) -> Vec<Html> {
         (t!("OAuth scope"), code(endpoint.key().to_owned())),
     ]);
     vec![
+        t!("To offer one agent in Microsoft 365 Copilot, an administrator opens that agent and chooses Copilot package. The steps below are for a client of your own.").html(),
         t!("In Copilot Studio, add a Model Context Protocol tool with the address above, and OAuth 2.0 with dynamic discovery.").html(),
-        with_code(by_hand, COPILOT_REDIRECT),
+        with_code(by_hand, copilot::REDIRECT),
         html! { <p>{t!("With a registered client, turn PKCE on in Microsoft's form and enter these:")}</p>{settings} },
     ]
 }

@@ -30,12 +30,12 @@ pub fn screens() -> Vec<Screen> {
 }
 
 /// The full address of one of this server's paths.
-fn address(path: &str) -> String {
+pub fn address(path: &str) -> String {
     format!("{}{path}", visit().app.public_url)
 }
 
 /// Text to be pasted elsewhere, exactly as it is.
-fn copyable(name: &str, label: String, text: &str) -> Html {
+pub fn copyable(name: &str, label: String, text: &str) -> Html {
     html! {
         <div class="field">
             <label class="label" for=name>{label}</label>

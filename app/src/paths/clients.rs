@@ -1,5 +1,7 @@
 //! Links to the pages about AI clients.
 
+use plure_domain::AgentId;
+
 use super::Paths;
 
 pub const STAFF_CLIENTS: &str = "/platform/clients";
@@ -12,6 +14,10 @@ impl Paths {
 
     pub fn clients(&self) -> String {
         self.under("clients")
+    }
+
+    pub fn copilot(&self, agent: AgentId) -> String {
+        format!("{}/copilot", self.agent(agent))
     }
 
     pub fn new_token(&self) -> String {

@@ -171,6 +171,7 @@ keyed! {
         EmailSwitchedOff = "platform.email_off" => msg!("{actor} switched the server's email off"),
         RunnerSwitchedOn = "platform.runner_on" => msg!("{actor} switched the runner on"),
         RunnerSwitchedOff = "platform.runner_off" => msg!("{actor} switched the runner off"),
+        KeyRotated = "platform.key_rotated" => msg!("{actor} changed the key that encrypts secrets"),
 
         // Grants.
         ClientAuthorized = "client.authorized" => msg!("{actor} authorized the client {object}"),
@@ -181,6 +182,11 @@ keyed! {
         GrantGivenUp = "client.given_up" => msg!("{actor} revoked the access of {object}, at that client's request"),
         ClientRegistered = "client.registered" => msg!("{actor} registered the client {object}"),
         ClientRemoved = "client.removed" => msg!("{actor} removed the registered client {object}"),
+        CopilotSetUp = "client.copilot_set_up" => msg!("{actor} made a Copilot client for {object}"),
+        CopilotSecretReplaced = "client.copilot_secret_replaced"
+            => msg!("{actor} replaced the secret of the Copilot client for {object}"),
+        CopilotDownloaded = "client.copilot_downloaded" => msg!("{actor} downloaded a Copilot package of {object}"),
+        CopilotRemoved = "client.copilot_removed" => msg!("{actor} removed the Copilot client for {object}"),
 
         // AI clients.
         ToolCalled = "call.tool" => msg!("{actor} called {object}"),

@@ -52,6 +52,15 @@ keyed! {
         Dynamic = "dynamic" => msg!("It chose its own name, which nobody has checked."),
         Document = "document" => msg!("Its name comes from {host}."),
         Manual = "manual" => msg!("An administrator registered it."),
+        Copilot = "copilot" => msg!("An administrator set it up for one agent."),
+    }
+}
+
+keyed! {
+    /// How a package for Microsoft 365 Copilot learns of its agent's tools.
+    pub enum CopilotTools {
+        Dynamic = "dynamic" => msg!("Dynamic tools"),
+        Pinned = "pinned" => msg!("Pinned tools"),
     }
 }
 

@@ -7,6 +7,7 @@ pub mod agents;
 pub mod audit;
 pub mod calls;
 pub mod connections;
+pub mod copilot;
 pub mod drafts;
 pub mod email;
 pub mod grants;

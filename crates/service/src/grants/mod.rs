@@ -33,5 +33,5 @@ pub async fn purge_expired(service: &Service) -> Result<()> {
     refresh_token::Entity::delete_many().filter(refresh_token::Column::ExpiresAt.lte(now)).exec(db).await?;
     authorization_code::Entity::delete_many().filter(authorization_code::Column::ExpiresAt.lte(now)).exec(db).await?;
     client::Entity::delete_many().filter(client::Column::ExpiresAt.lte(now)).exec(db).await?;
-    Ok(())
+    crate::copilot::purge_orphans(db).await
 }

@@ -37,14 +37,14 @@ pub struct Credentials {
 }
 
 impl Credentials {
-    pub(super) fn generate(with_secret: bool) -> Self {
+    pub(crate) fn generate(with_secret: bool) -> Self {
         Self { id: uuid::Uuid::now_v7().to_string(), secret: with_secret.then(random_token) }
     }
 }
 
 impl Metadata {
     /// A row for a client whose problems, if it has any, are named by the fields of `self`.
-    pub(super) fn to_row(
+    pub(crate) fn to_row(
         &self,
         registration: Registration,
         credentials: &Credentials,

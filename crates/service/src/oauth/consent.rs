@@ -3,14 +3,14 @@
 //! Nothing is stored until they agree: the request travels in the page's address, and is checked again each time.
 
 use plure_domain::{
-    Keyed, TenantId,
+    AgentId, Keyed, TenantId,
     grant::{Registration, Resource},
     msg,
 };
 
 use super::{Parameters, Redirect, Refusal, clients, documents};
 use crate::{
-    Account, MINUTE, Tenant,
+    Account, MINUTE, Tenant, copilot,
     grants::{self, Choices, Wanted},
     secrets::{digest, random_token},
     store::{authorization_code, client, prelude::*},
@@ -27,6 +27,7 @@ pub struct Request {
     state: Option<String>,
     issuer: String,
     terms: Result<Terms, Refusal>,
+    pin: Option<AgentId>,
 }
 
 struct Terms {
@@ -54,7 +55,22 @@ pub async fn read(service: &Service, issuer: &str, parameters: &Parameters) -> R
         Error::refused(msg!("This link leads to an address that {client} has not registered.", client = &client.name))
     })?;
     let state = parameters.optional("state").ok().flatten().map(str::to_owned);
-    Ok(Request { client, redirect, state, issuer: issuer.to_owned(), terms: terms(issuer, parameters) })
+    let (mut terms, mut pin) = (terms(issuer, parameters), None);
+    if client.registration.0 == Registration::Copilot {
+        let gone = || Error::refused(msg!("The agent of {client} has been deleted.", client = &client.name));
+        let of = copilot::pin_of(&service.db.reader, id).await?.ok_or_else(gone)?;
+        (terms, pin) = (terms.and_then(|terms| terms.only_for(of.endpoint.into())), Some(of.agent));
+    }
+    Ok(Request { client, redirect, state, issuer: issuer.to_owned(), terms, pin })
+}
+
+impl Terms {
+    fn only_for(self, only: Resource) -> Result<Self, Refusal> {
+        if self.resource.is_some_and(|asked| asked != only) {
+            return Err(Refusal::new("invalid_target", format!("This client works on {} only.", only.path())));
+        }
+        Ok(Self { resource: Some(only), ..self })
+    }
 }
 
 fn terms(issuer: &str, parameters: &Parameters) -> Result<Terms, Refusal> {
@@ -98,6 +114,11 @@ impl Request {
         self.terms.as_ref().ok()?.resource
     }
 
+    /// The agent to which every grant to this client is locked, leaving the person no choice.
+    pub fn pin(&self) -> Option<AgentId> {
+        self.pin
+    }
+
     fn may_enter(&self, tenant: TenantId) -> bool {
         self.client.tenant_id.is_none_or(|only| only == tenant)
     }
@@ -131,6 +152,7 @@ impl Request {
         choices: Choices,
     ) -> Result<String> {
         let (service, terms) = (&account.service, self.terms.as_ref().map_err(|_| Error::NotFound)?);
+        let choices = self.pin.map_or(choices, |agent| Choices { agent: Some(agent), lock: true, ..Choices::default() });
         let unchosen = |field| Error::invalid(field, msg!("Choose one of the options."));
         let resource = terms.resource.or(endpoint).ok_or_else(|| unchosen("endpoint"))?;
         let tenant = if resource == Resource::Super { Some(TenantId::PLATFORM) } else { tenant };

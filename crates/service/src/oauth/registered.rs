@@ -27,7 +27,8 @@ pub struct RegisteredClient {
 }
 
 fn of_tenant(cx: &OpContext) -> sea_orm::Select<client::Entity> {
-    client::Entity::find().filter(client::Column::TenantId.eq(cx.tenant().id))
+    let by_hand = client::Entity::find().filter(client::Column::Registration.eq(Key(Registration::Manual)));
+    by_hand.filter(client::Column::TenantId.eq(cx.tenant().id))
 }
 
 fn event(action: Action, row: &client::Model) -> Event {
@@ -74,7 +75,7 @@ pub async fn add(cx: &OpContext, name: &str, redirect_uris: &str, with_secret: b
 pub async fn remove(cx: &OpContext, id: &str) -> Result<()> {
     let tx = cx.begin(Standing::Administrator).await?;
     let row = clients::find(&tx.db, id).await?.filter(|row| row.tenant_id == Some(tx.tenant.id));
-    let row = row.ok_or(Error::NotFound)?;
+    let row = row.filter(|row| row.registration.0 == Registration::Manual).ok_or(Error::NotFound)?;
     client::Entity::delete_by_id(id).exec(&tx.db).await?;
     Revocation::within(&tx).apply(&tx.db, Condition::all().add(grant::Column::ClientId.eq(id))).await?;
     tx.commit_with(event(Action::ClientRemoved, &row).change(terms(&row), ())).await

@@ -3,6 +3,7 @@
 mod calls;
 mod columns;
 mod connections;
+mod copilot;
 mod definitions;
 mod foundation;
 mod grants;
@@ -17,6 +18,7 @@ use std::{path::PathBuf, time::Duration};
 pub use calls::*;
 pub use columns::{Json, Key};
 pub use connections::*;
+pub use copilot::*;
 pub use definitions::*;
 pub use foundation::*;
 pub use grants::*;

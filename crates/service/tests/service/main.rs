@@ -2,6 +2,7 @@
 
 mod checks;
 mod client;
+mod copilot;
 mod oauth_client;
 mod support;
 
