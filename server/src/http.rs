@@ -23,7 +23,10 @@ use tower_http::{
 };
 use tower_sessions::{SessionManagerLayer, cookie::SameSite};
 
-use crate::assets;
+use crate::{assets, shutdown};
+
+/// A probe must get its answer before it gives up, even if the database gives none.
+pub(crate) const PROBE_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(2);
 
 /// Serve it with `ConnectInfo<SocketAddr>`.
 pub fn router(
@@ -42,6 +45,7 @@ pub fn router(
     let app = App {
         service: service.clone(),
         toolbox: toolbox.clone(),
+        describe_tool: mcp::describe_tool,
         leptos,
         has_islands: assets::has_islands(),
         public_url: public_url.into(),
@@ -70,11 +74,13 @@ fn set_header(name: HeaderName, value: &'static str) -> SetResponseHeaderLayer<H
 }
 
 async fn ready(State(service): State<Service>) -> (StatusCode, &'static str) {
-    match service.ping().await {
-        Ok(()) if !service.records_calls() => (StatusCode::SERVICE_UNAVAILABLE, "the audit log cannot be written\n"),
-        Ok(()) => (StatusCode::OK, "ok\n"),
-        Err(_) => (StatusCode::SERVICE_UNAVAILABLE, "the database does not answer\n"),
-    }
+    let obstacle = match tokio::time::timeout(PROBE_TIMEOUT, service.ping()).await {
+        _ if shutdown::is_leaving() => "the server is stopping\n",
+        Ok(Ok(())) if service.records_calls() => return (StatusCode::OK, "ok\n"),
+        Ok(Ok(())) => "the audit log cannot be written\n",
+        _ => "the database does not answer\n",
+    };
+    (StatusCode::SERVICE_UNAVAILABLE, obstacle)
 }
 
 /// OAuth's routes for machines, which take no cookie.

@@ -1,9 +1,16 @@
 //! The binary's parts: settings, middleware and wiring.
 
+pub mod arguments;
+pub mod backup;
 pub mod demo;
+pub mod doctor;
 pub mod http;
+pub mod key;
+pub mod logs;
 pub mod operator;
 pub mod serve;
 pub mod settings;
 
 mod assets;
+mod monitoring;
+mod shutdown;

@@ -1,9 +1,9 @@
-use std::{io::IsTerminal, process::ExitCode};
+use std::{path::PathBuf, process::ExitCode};
 
 use clap::{Parser, Subcommand};
-use plure::{demo, operator, serve, settings::Settings};
+use plure::{arguments, backup, demo, doctor, key, logs, operator, serve, settings::Settings};
 use plure_practice::Size;
-use tracing_subscriber::EnvFilter;
+use plure_service::maintenance::Existing;
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -32,6 +32,32 @@ enum Command {
     Audit(Audit),
     /// Print a link with which the owner of an account sets a new password
     ResetPassword { email: String },
+    /// Check the database, the key, the mail server and the public address. Exits with 1 if one needs fixing
+    Doctor,
+    /// Copy the database as it is at one moment, while the server goes on working
+    Backup {
+        /// The file to make, or - for standard output
+        file: PathBuf,
+    },
+    /// Put a backup into the database, whether that is SQLite or PostgreSQL. No server may be running
+    Restore {
+        file: PathBuf,
+        /// Overwrite a database that has accounts
+        #[arg(long)]
+        replace: bool,
+        /// Only check that the file is whole
+        #[arg(long, conflicts_with = "replace")]
+        check: bool,
+    },
+    /// Encrypt every stored secret with a new key. No server may be running
+    RotateKey {
+        /// The new key, where PLURE_SECRET_KEY gives the old one. A key in the data folder is replaced there
+        #[arg(long, env = "PLURE_NEW_SECRET_KEY", hide_env_values = true)]
+        new_secret_key: Option<String>,
+        /// Go on without the old key. Every stored secret must then be entered again
+        #[arg(long)]
+        old_key_is_lost: bool,
+    },
 }
 
 #[derive(Subcommand)]
@@ -46,11 +72,8 @@ enum Audit {
 
 #[tokio::main]
 async fn main() -> ExitCode {
-    let Cli { command, settings } = Cli::parse();
-    // rmcp logs a fault whenever a client is refused, or leaves.
-    let filter = EnvFilter::try_from_env("PLURE_LOG").unwrap_or_else(|_| EnvFilter::new("warn,rmcp=off"));
-    let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
-    log.with_ansi(std::io::stderr().is_terminal()).init();
+    let Cli { command, settings } = arguments::parse();
+    logs::start(settings.log, settings.log_format);
 
     let success = |()| ExitCode::SUCCESS;
     let outcome = match command {
@@ -63,6 +86,16 @@ async fn main() -> ExitCode {
         }
         Command::Audit(Audit::Verify { tenant }) => operator::verify_audit(&settings, tenant.as_deref()).await,
         Command::ResetPassword { email } => operator::reset_password(&settings, &email).await.map(success),
+        Command::Doctor => Ok(doctor::run(&settings).await),
+        Command::Backup { file } => backup::backup(&settings, &file).await.map(success),
+        Command::Restore { file, check: true, .. } => backup::check(&file).map(success),
+        Command::Restore { file, replace, .. } => {
+            let existing = if replace { Existing::Replace } else { Existing::Keep };
+            backup::restore(&settings, &file, existing).await.map(success)
+        }
+        Command::RotateKey { new_secret_key, old_key_is_lost } => {
+            key::rotate(&settings, new_secret_key.as_deref(), old_key_is_lost).await.map(success)
+        }
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("plure: {error:#}");

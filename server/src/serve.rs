@@ -4,20 +4,16 @@ use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use axum::{Router, serve::ListenerExt};
-use plure_connectors::{
-    http::{Client, Networks},
-    smtp::Mailer,
-};
+use plure_connectors::http::{Client, Networks};
 use plure_gateway::{mcp::Endpoints, oauth::AuthorizationServer};
 use plure_runner::{Worker, housekeeping};
-use plure_service::{Clock, Service, accounts, calls::RateLimit, oauth::Throttle};
+use plure_service::{Clock, Service, accounts, calls::RateLimit, jobs, oauth::Throttle};
 use plure_tools::{Outside, Toolbox};
 use tokio::{net::TcpListener, task::JoinSet};
 
-use crate::{http, settings::Settings};
+use crate::{http, monitoring, settings::Settings, shutdown};
 
-/// How long requests under way may take once the process is told to stop.
-const GRACE: Duration = Duration::from_secs(10);
+const CLOSING: Duration = Duration::from_secs(5);
 
 pub async fn run(mut settings: Settings) -> Result<()> {
     let listener = listen(&mut settings).await?;
@@ -37,9 +33,12 @@ pub async fn run(mut settings: Settings) -> Result<()> {
 
 /// Takes the port first, so that a second server stops before it touches the data. Port 0 becomes the one given.
 pub(crate) async fn listen(settings: &mut Settings) -> Result<TcpListener> {
+    // A wrong mail setting must not be found only after a migration.
+    settings.mailer()?;
     let listener = TcpListener::bind(settings.addr).await;
-    let listener =
-        listener.with_context(|| format!("cannot listen on {}; choose another PLURE_ADDR", settings.addr))?;
+    let listener = listener.with_context(|| {
+        format!("cannot listen on {}; choose another PLURE_ADDR, such as 127.0.0.1:3001", settings.addr)
+    })?;
     settings.addr = listener.local_addr()?;
     Ok(listener)
 }
@@ -53,7 +52,7 @@ pub(crate) async fn until_stopped(
 ) -> Result<()> {
     let public_url = settings.public_url();
     let client = Client::new(Networks::public_and(&settings.allow_private_networks));
-    let mailer = settings.smtp_url.as_ref().map(|url| Mailer::new(url, &settings.mail_from())).transpose()?;
+    let mailer = settings.mailer()?;
     let outside =
         Outside { http: client.clone(), mailer: mailer.clone().map(Arc::new), public_url: public_url.clone() };
     service.limit_emails_per_day(settings.emails_per_day);
@@ -87,26 +86,21 @@ pub(crate) async fn until_stopped(
     background.spawn(toolbox.clone().follow_servers(service.clone()));
     background.spawn(housekeeping::run(service.clone()));
     background.spawn(plure_runner::knowledge::Indexer { service: service.clone(), pdf: Default::default() }.run());
+    let router = monitoring::observe(router, settings, &service, &mut background)?;
     println!("{greeting}");
 
     let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
     let server = axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>());
-    let ending_streams = async move {
-        stop_signal().await;
-        stop.send_replace(true);
+    let mut stopping = stop.subscribe();
+    let serving = async {
+        server.with_graceful_shutdown(async move { _ = stopping.wait_for(|stopping| *stopping).await }).await?;
+        // A call whose client has left is no longer a request, but it has yet to be recorded.
+        stop.closed().await;
+        anyhow::Ok(())
     };
-    tokio::select! {
-        served = server.with_graceful_shutdown(ending_streams) => served?,
-        () = async { stop_signal().await; tokio::time::sleep(GRACE).await } => return Ok(()),
-    }
+    tokio::select! { served = serving => served?, () = shutdown::countdown(settings, &stop) => {} }
     background.shutdown().await;
-    Ok(service.close().await?)
-}
-
-async fn stop_signal() {
-    #[cfg(unix)]
-    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
-        return tokio::select! { _ = terminate.recv() => {}, _ = tokio::signal::ctrl_c() => {} };
-    }
-    _ = tokio::signal::ctrl_c().await;
+    let leaving = async { jobs::hand_back(&service).await.and(service.close().await) };
+    tokio::time::timeout(CLOSING, leaving).await.context("the database was not closed in time")??;
+    Ok(())
 }

@@ -7,11 +7,15 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use ipnet::IpNet;
-use plure_service::{Clock, Location, SecretKey, Service};
-use secrecy::ExposeSecret;
+use plure_connectors::smtp::Mailer;
+use plure_service::{Clock, Location, Service};
 use url::Url;
+
+use crate::logs;
+
+const METRICS_TOKEN_LENGTH: usize = 16;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Settings")]
@@ -26,7 +30,7 @@ pub struct Settings {
     #[arg(long, env = "PLURE_DATA_DIR", global = true)]
     pub data_dir: Option<PathBuf>,
     /// PostgreSQL instead of SQLite, such as postgres://user:password@host/plure
-    #[arg(long, env = "PLURE_DATABASE_URL", hide_env_values = true, global = true)]
+    #[arg(long, env = "PLURE_DATABASE_URL", value_parser = postgres_url, hide_env_values = true, global = true)]
     pub database_url: Option<String>,
     /// The key that encrypts stored secrets: 64 hexadecimal digits [default with SQLite: secret.key in the data folder]
     #[arg(long, env = "PLURE_SECRET_KEY", hide_env_values = true, global = true)]
@@ -55,11 +59,40 @@ pub struct Settings {
     /// How many emails one tenant's agents may send in any 24 hours
     #[arg(long, env = "PLURE_EMAILS_PER_DAY", default_value_t = plure_service::email::DAILY_LIMIT, global = true)]
     pub emails_per_day: u64,
+    /// The bearer token for /metrics, such as $(openssl rand -hex 32) [default: there is no /metrics]
+    #[arg(long, env = "PLURE_METRICS_TOKEN", value_parser = metrics_token, hide_env_values = true, global = true)]
+    pub metrics_token: Option<String>,
+    /// What is logged
+    #[arg(long, env = "PLURE_LOG", default_value = "warn", ignore_case = true, global = true)]
+    pub log: logs::Level,
+    /// How it is logged
+    #[arg(long, env = "PLURE_LOG_FORMAT", default_value = "text", ignore_case = true, global = true)]
+    pub log_format: logs::Format,
+    /// How long to go on serving once told to stop, with /readyz failing, so that a load balancer can notice
+    #[arg(long, env = "PLURE_DRAIN_SECONDS", default_value_t = 0, global = true)]
+    pub drain_seconds: u16,
+    /// How long requests under way may take after that
+    #[arg(long, env = "PLURE_GRACE_SECONDS", default_value_t = 45, global = true)]
+    pub grace_seconds: u16,
 }
 
 fn origin(typed: &str) -> Result<String> {
     let url = Url::parse(typed).ok().filter(|url| matches!(url.scheme(), "http" | "https") && url.path() == "/");
-    Ok(url.context("write it like https://admin.example.com, with no path")?.origin().ascii_serialization())
+    Ok(url.context("it must be an http or https address with no path")?.origin().ascii_serialization())
+}
+
+/// Checked here, since the driver's own complaint would repeat the password.
+fn postgres_url(typed: &str) -> Result<String> {
+    let is_ours =
+        Url::parse(typed).is_ok_and(|url| matches!(url.scheme(), "postgres" | "postgresql") && url.has_authority());
+    ensure!(is_ours, "it must be a PostgreSQL URL, with its password percent-encoded, or be unset for SQLite");
+    Ok(typed.to_owned())
+}
+
+fn metrics_token(typed: &str) -> Result<String> {
+    let is_usable = typed.len() >= METRICS_TOKEN_LENGTH && typed.bytes().all(|byte| byte.is_ascii_graphic());
+    ensure!(is_usable, "it needs at least {METRICS_TOKEN_LENGTH} ASCII characters, and no space");
+    Ok(typed.to_owned())
 }
 
 /// Only its owner can read it.
@@ -88,53 +121,44 @@ impl Settings {
         })
     }
 
-    fn location(&self) -> Result<Location> {
-        match self.database_url.as_deref() {
-            None => Ok(Location::Sqlite(self.data_dir().join("plure.db"))),
-            Some(url) if url.starts_with("postgres://") || url.starts_with("postgresql://") => {
-                Ok(Location::Postgres(url.into()))
-            }
-            Some(_) => {
-                bail!("PLURE_DATABASE_URL must look like postgres://user:password@host/plure; unset it for SQLite")
-            }
+    pub(crate) fn mailer(&self) -> Result<Option<Mailer>> {
+        Ok(self.smtp_url.as_ref().map(|url| Mailer::new(url, &self.mail_from())).transpose()?)
+    }
+
+    pub(crate) fn location(&self) -> Location {
+        let postgres = |url: &String| Location::Postgres(url.as_str().into());
+        self.database_url.as_ref().map_or_else(|| Location::Sqlite(self.data_dir().join("plure.db")), postgres)
+    }
+
+    /// For commands that would only mislead if they ran on a new, empty database.
+    pub(crate) fn existing_location(&self) -> Result<Location> {
+        let location = self.location();
+        if let Location::Sqlite(file) = &location {
+            ensure!(file.exists(), "there is no database at {}; set PLURE_DATA_DIR to its folder", file.display());
         }
+        Ok(location)
+    }
+
+    /// PostgreSQL needs none.
+    pub(crate) fn make_data_dir(&self) -> Result<()> {
+        let (mut folder, path) = (fs::DirBuilder::new(), self.data_dir());
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+        let advice =
+            || format!("cannot make {}; set PLURE_DATA_DIR to a folder such as /var/lib/plure", path.display());
+        if self.database_url.is_none() { folder.recursive(true).create(&path).with_context(advice) } else { Ok(()) }
     }
 
     /// Opens the database, making it and the data folder if need be.
     pub async fn open(&self, clock: Clock) -> Result<Service> {
-        let mut folder = std::fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        let path = self.data_dir();
-        if self.database_url.is_none() {
-            folder.recursive(true).create(&path).with_context(|| format!("cannot make {}", path.display()))?;
-        }
-        Service::open(&self.location()?, clock, &self.key()?).await.context("cannot open the database")
+        self.make_data_dir()?;
+        let opened = Service::open(&self.location(), clock, &self.key_or_first()?).await;
+        let source = if self.database_url.is_some() { "PLURE_DATABASE_URL" } else { "PLURE_DATA_DIR" };
+        opened.map_err(|cause| anyhow!("cannot open the database that {source} names: {cause}"))
     }
 
-    /// A key is made only together with its database: a new one for an old database would hide that the right one is lost.
-    fn key(&self) -> Result<SecretKey> {
-        const FORM: &str = "64 hexadecimal digits, such as `openssl rand -hex 32` prints";
-        let file = self.data_dir().join("secret.key");
-        let (text, source) = match (&self.secret_key, self.location()?) {
-            (Some(text), _) => (text.clone(), "PLURE_SECRET_KEY".to_owned()),
-            (None, Location::Postgres(_)) => bail!("with PostgreSQL, set PLURE_SECRET_KEY to {FORM}"),
-            (None, Location::Sqlite(database)) => {
-                if !database.exists() && !file.exists() {
-                    write_private(&file, SecretKey::generate().written().expose_secret())?;
-                }
-                let lost = || format!("cannot read {}; put it back, or set PLURE_SECRET_KEY", file.display());
-                (fs::read_to_string(&file).with_context(lost)?, file.display().to_string())
-            }
-        };
-        text.parse().ok().with_context(|| format!("{source} must hold {FORM}"))
-    }
-
-    /// For commands that would only mislead if they ran on a new, empty database.
     pub async fn open_existing(&self) -> Result<Service> {
-        if let Location::Sqlite(file) = self.location()? {
-            ensure!(file.exists(), "there is no database at {}; set PLURE_DATA_DIR to its folder", file.display());
-        }
+        self.existing_location()?;
         self.open(Clock::default()).await
     }
 }

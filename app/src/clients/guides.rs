@@ -1,7 +1,10 @@
 //! How each client is given an endpoint.
 
 use plure_domain::{area::Endpoint, keyed};
-use plure_service::{copilot, oauth::{AUTHORIZE_PATH, TOKEN_PATH}};
+use plure_service::{
+    copilot,
+    oauth::{AUTHORIZE_PATH, TOKEN_PATH},
+};
 use serde_json::json;
 
 use super::address;

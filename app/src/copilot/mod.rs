@@ -25,8 +25,8 @@ fn which(visit: &Visit) -> Result<Of> {
 
 /// Less the one that a locked client is always refused.
 async fn tools(cx: &OpContext, visit: &Visit, of: Of) -> Result<Vec<Value>> {
-    let caller = plure_service::calls::for_listing(cx, of.agent, of.endpoint).await?;
-    let described = visit.toolbox().tools(&caller).into_iter().map(visit.app.describe_tool);
+    let caller = copilot::caller(cx, of).await?;
+    let described = visit.toolbox().tools_of_agent(&caller).into_iter().map(visit.app.describe_tool);
     Ok(described.filter(|tool| tool["name"] != SELECT_TENANT).collect())
 }
 

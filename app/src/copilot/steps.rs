@@ -99,7 +99,9 @@ impl Steps<'_> {
 
     fn lost_secret(&self) -> Html {
         let form = Form::new("replace_secret");
-        let text = t!("The old one stops working at once. Until Microsoft has the new one, nobody can sign in, and those who are connected are cut off within an hour.");
+        let text = t!(
+            "The old one stops working at once. Until Microsoft has the new one, nobody can sign in, and those who are connected are cut off within an hour."
+        );
         let title = t!("Replace the secret for {name}?", name = self.agent.name());
         html! {
             <div class="field">
@@ -115,8 +117,12 @@ impl Steps<'_> {
 
     fn download(&self, package: &Package) -> Html {
         let form = Form::new("download");
-        let modes = t!("Dynamic: Copilot asks for each person's tools as it runs. Pinned: the package lists them, and a new tool needs a new package. Either way, every call is checked here.");
-        let outdated = t!("The agent or its tools have changed since the last download. Its limits already hold; download and upload it again to bring Copilot up to date.");
+        let modes = t!(
+            "Dynamic: Copilot asks for each person's tools as it runs. Pinned: the package lists them, and a new tool needs a new package. Either way, every call is checked here."
+        );
+        let outdated = t!(
+            "The agent or its tools have changed since the last download. Its limits already hold; download and upload it again to bring Copilot up to date."
+        );
         form.wrap(html! {
             {package.is_outdated.then(|| banner(Tone::Info, outdated))}
             {form.text("registration_id", t!("OAuth client registration ID"), &package.registration_id).monospace()

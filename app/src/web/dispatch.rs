@@ -143,6 +143,10 @@ async fn send(scope: Scope, visit: &Visit, reply: Result<Reply>, status: StatusC
 
 /// An unexpected failure's cause goes to the log; the person sees only a reference to it.
 fn describe(error: Error) -> (StatusCode, Message) {
+    if let Some(message) = error.out_of_space() {
+        tracing::error!(%error, "the database cannot grow");
+        return (StatusCode::INSUFFICIENT_STORAGE, message);
+    }
     match error {
         Error::NotFound => (StatusCode::NOT_FOUND, msg!("It may have been deleted, or the link may be wrong.")),
         Error::Forbidden(message) => (StatusCode::FORBIDDEN, message),

@@ -33,6 +33,8 @@ const ROWS_PER_PAGE: usize = 50;
 pub struct App {
     pub service: Service,
     pub toolbox: Arc<Toolbox>,
+    /// As the MCP endpoints list it. The pages do not know the protocol.
+    pub describe_tool: fn(plure_tools::Offered) -> serde_json::Value,
     pub leptos: LeptosOptions,
     /// False in a build without the wasm target.
     pub has_islands: bool,

@@ -63,6 +63,13 @@ impl Mailer {
         Ok(Self { transport: builder.timeout(Some(CONNECT_TIMEOUT)).build(), from })
     }
 
+    /// Connects and signs in, and sends nothing.
+    pub async fn try_connecting(&self) -> Result<(), SendError> {
+        let is_open =
+            self.transport.test_connection().await.map_err(|error| SendError::Unavailable(error.to_string()))?;
+        is_open.then_some(()).ok_or_else(|| SendError::Unavailable("it closed the connection".into()))
+    }
+
     pub async fn send(&self, mail: Mail) -> Result<(), SendError> {
         let refused = |cause: &dyn std::error::Error| SendError::Refused(cause.to_string());
         let mailbox = |address: &String| Ok(Mailbox::new(None, address.parse().map_err(|error| refused(&error))?));

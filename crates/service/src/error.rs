@@ -38,6 +38,21 @@ impl Error {
         Self::invalid("seen", msg!("This was changed elsewhere after you opened it, so nothing was saved."))
     }
 
+    /// Words for the one failure of the database that a person can do something about.
+    pub fn out_of_space(&self) -> Option<Message> {
+        // SQLite's FULL, IOERR_WRITE (a quota or a file-size limit) and IOERR_SHMSIZE, and PostgreSQL's disk_full.
+        matches!(self.database_code().as_deref(), Some("13" | "778" | "4874" | "53100"))
+            .then(|| msg!("The server's disk is full or cannot be written, so nothing was saved. Tell its operator."))
+    }
+
+    pub(crate) fn database_code(&self) -> Option<String> {
+        use sea_orm::{DbErr::*, RuntimeErr::SqlxError};
+        let Self::Database(Conn(SqlxError(cause)) | Exec(SqlxError(cause)) | Query(SqlxError(cause))) = self else {
+            return None;
+        };
+        Some(cause.as_database_error()?.code()?.into_owned())
+    }
+
     pub(crate) fn internal(cause: impl ToString) -> Self {
         Self::Internal(cause.to_string())
     }
@@ -46,5 +61,21 @@ impl Error {
 impl From<Problems> for Error {
     fn from(problems: Problems) -> Self {
         Self::Invalid(problems)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use sea_orm::ConnectionTrait;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_database_that_cannot_grow_is_told_from_other_failures() {
+        let db = sea_orm::Database::connect("sqlite::memory:").await.unwrap();
+        db.execute_unprepared("PRAGMA max_page_count = 4; CREATE TABLE t (b blob)").await.unwrap();
+        let failure = async |sql| Error::from(db.execute_unprepared(sql).await.unwrap_err()).out_of_space();
+        assert!(failure("INSERT INTO t VALUES (zeroblob(100000))").await.is_some());
+        assert!(failure("INSERT INTO missing VALUES (1)").await.is_none());
     }
 }

@@ -57,6 +57,10 @@ impl Job {
     }
 }
 
+/// The jobs that this process holds, each with its attempt and the end of its lease.
+#[derive(Default)]
+pub(crate) struct Leases(parking_lot::Mutex<std::collections::HashMap<Uuid, (i32, Millis)>>);
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Outcome {
     Done,
@@ -93,6 +97,9 @@ pub async fn claim(service: &Service) -> Result<Option<Job>> {
         let leased = job::ActiveModel { attempts: Set(attempts), due_at: Set(now + LEASE), ..Default::default() };
         let update = job::Entity::update_many().set(leased).filter(unchanged(&row));
         if update.exec(&service.db.writer).await?.rows_affected == 1 {
+            let mut leases = service.leases.0.lock();
+            leases.retain(|_, (_, until)| *until > now);
+            leases.insert(row.id, (attempts, now + LEASE));
             return Ok(Some(Job(job::Model { attempts, ..row })));
         }
     }
@@ -113,5 +120,17 @@ pub async fn finish(service: &Service, Job(row): Job, outcome: Outcome) -> Resul
             invitation::Entity::update_many().col_expr(invitation::Column::Delivery, Expr::value(Key(delivery)));
         noted.filter(invitation::Column::Id.eq(id)).exec(&db).await?;
     }
-    Ok(db.commit().await?)
+    db.commit().await?;
+    service.leases.0.lock().remove(&row.id);
+    Ok(())
+}
+
+/// Lets another replica take this one's jobs at once. Call it when its workers have stopped.
+pub async fn hand_back(service: &Service) -> Result<()> {
+    let leases = std::mem::take(&mut *service.leases.0.lock());
+    for (id, (attempts, _)) in leases {
+        let ours = job::Entity::update_many().filter(job::Column::Id.eq(id)).filter(job::Column::Attempts.eq(attempts));
+        ours.col_expr(job::Column::DueAt, Expr::value(service.now())).exec(&service.db.writer).await?;
+    }
+    Ok(())
 }

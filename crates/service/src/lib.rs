@@ -16,6 +16,7 @@ pub mod invitations;
 pub mod jobs;
 pub mod knowledge;
 pub mod mail;
+pub mod maintenance;
 pub mod memory;
 pub mod models;
 pub mod oauth;
@@ -73,6 +74,7 @@ pub struct Service {
     noted_health: Arc<connections::Noted>,
     lookups: calls::Lookups,
     calls: calls::Writer,
+    leases: Arc<jobs::Leases>,
     memories: Arc<memory::Indexes>,
     knowledge: Arc<knowledge::Indexes>,
     recent_diffs: Arc<drafts::RecentDiffs>,
@@ -90,6 +92,7 @@ impl Service {
             calls: calls::Writer::start(db.clone()),
             db,
             policies: Arc::default(),
+            leases: Arc::default(),
             vault: vault::Vault::new(key),
             credentials: Arc::default(),
             noted_health: Arc::default(),
@@ -128,7 +131,6 @@ impl Service {
 
     /// Waits for work under way, and leaves SQLite as one file.
     pub async fn close(&self) -> Result<()> {
-        self.db.reader.close_by_ref().await?;
-        Ok(self.db.writer.close_by_ref().await?)
+        self.db.close().await
     }
 }

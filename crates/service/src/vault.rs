@@ -7,6 +7,7 @@ use chacha20poly1305::{
     XChaCha20Poly1305,
     aead::{Aead, KeyInit},
 };
+use plure_domain::msg;
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Serialize, de::DeserializeOwned};
 use sha2::{Digest, Sha256};
@@ -72,7 +73,8 @@ impl Vault {
             let (nonce, sealed) = bytes.split_first_chunk::<NONCE_BYTES>()?;
             String::from_utf8(self.0.decrypt(&(*nonce).into(), sealed).ok()?).ok()
         };
-        open().map(Into::into).ok_or_else(|| Error::internal("a stored secret cannot be decrypted with this key"))
+        let lost = || Error::Forbidden(msg!("A stored secret can no longer be read, so it must be entered again."));
+        open().map(Into::into).ok_or_else(lost)
     }
 
     pub fn seal_json(&self, value: &impl Serialize) -> Result<Sealed> {

@@ -32,7 +32,15 @@ impl Toolbox {
     }
 
     pub fn tools(&self, caller: &Caller) -> Vec<Offered> {
-        let allows = caller.offers();
+        self.tools_among(caller, caller.offers())
+    }
+
+    /// The most that anyone is offered through the caller's agent.
+    pub fn tools_of_agent(&self, caller: &Caller) -> Vec<Offered> {
+        self.tools_among(caller, caller.agent_offers())
+    }
+
+    fn tools_among(&self, caller: &Caller, allows: impl Fn(&str) -> bool) -> Vec<Offered> {
         let all = self.tools.iter().cloned().chain(self.servers.tools(caller));
         let offered = all.filter(|tool| allows(&tool.name) && tool.withheld_from(caller).is_none());
         offered.map(|tool| Offered { input_schema: input_schema(&tool, caller), tool }).collect()

@@ -172,5 +172,7 @@ fn conclude(reply: Reply<Answer>) -> (Answer, Ending) {
 pub(crate) fn reported(error: &Error) -> String {
     let reference = &random_token()[..12];
     tracing::error!(reference, %error, "a call failed");
-    format!("Something went wrong on the server. Try again; if it lasts, report the reference {reference}.")
+    let unknown =
+        || format!("Something went wrong on the server. Try again; if it lasts, report the reference {reference}.");
+    error.out_of_space().map_or_else(unknown, |message| message.to_string())
 }

@@ -8,4 +8,6 @@ mod oauth;
 mod objects;
 mod pages;
 mod pdf;
+#[cfg(unix)]
+mod processes;
 mod site;

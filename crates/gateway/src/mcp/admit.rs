@@ -80,7 +80,8 @@ pub async fn caller(shared: &Shared, resource: Resource, request: &Parts) -> Res
     let presented = Presented { token, resource, session, header };
     match calls::resolve(&endpoints.service, &presented).await? {
         Ok(caller) => {
-            Ok(Exchange { endpoints: endpoints.clone(), presented, caller, is_sessionless, opened: OnceLock::new() })
+            let (opened, span) = (OnceLock::new(), tracing::Span::current());
+            Ok(Exchange { endpoints: endpoints.clone(), presented, caller, is_sessionless, opened, span })
         }
         Err(Rejection::Token) => Err(unauthorized(true)),
         Err(Rejection::Session) => {

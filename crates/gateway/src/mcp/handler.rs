@@ -39,8 +39,8 @@ async fn listing(page: &Page, context: &Context) -> Result<(Arc<Exchange>, Calle
 }
 
 /// On a task of its own, so that a client that leaves cannot part what a call did from its record.
-async fn to_the_end(call: impl Future<Output = Answer> + Send + 'static) -> Result<Answer> {
-    tokio::spawn(call).await.map_err(internal)
+async fn to_the_end(span: tracing::Span, call: impl Future<Output = Answer> + Send + 'static) -> Result<Answer> {
+    tokio::spawn(tracing::Instrument::instrument(call, span)).await.map_err(internal)
 }
 
 async fn relaying_progress<T>(call: impl Future<Output = T>, caller: &Caller, context: &Context) -> T {
@@ -111,7 +111,8 @@ impl ServerHandler for Handler {
         let (selects, has_schema) =
             tool.map_or((false, false), |tool| (tool.effect == Effect::Selects, tool.output_schema.is_some()));
         let (name, arguments) = (request.name, request.arguments.unwrap_or_default());
-        let call = to_the_end(async move { endpoints.toolbox.call(&caller, &name, arguments).await });
+        let call =
+            to_the_end(exchange.span.clone(), async move { endpoints.toolbox.call(&caller, &name, arguments).await });
         let result = match relaying_progress(call, &exchange.caller, &context).await? {
             Answer::Whole(result) => serde_json::from_value(result).unwrap_or_else(|error| {
                 CallToolResult::error(vec![ContentBlock::text(format!(
@@ -149,7 +150,12 @@ impl ServerHandler for Handler {
         context: Context,
     ) -> Result<ReadResourceResponse> {
         let (exchange, uri) = (exchange(&context)?, request.uri.clone());
-        match to_the_end(async move { exchange.endpoints.toolbox.read(&exchange.caller, &uri).await }).await? {
+        match to_the_end(
+            exchange.span.clone(),
+            async move { exchange.endpoints.toolbox.read(&exchange.caller, &uri).await },
+        )
+        .await?
+        {
             Answer::Done(text) => {
                 let contents = ResourceContents::text(text.as_str().unwrap_or_default(), request.uri);
                 Ok(ReadResourceResult::new(vec![contents.with_mime_type(shapes::MARKDOWN)]).into())

@@ -36,7 +36,7 @@ pub struct Endpoints {
     pub public_url: String,
     /// Other sites whose pages may call the endpoints.
     pub allowed_origins: Vec<String>,
-    /// Streams end when it turns true, or its sender is dropped.
+    /// Streams end when it turns true, or its sender is dropped. Every call holds it until it is recorded.
     pub stopping: tokio::sync::watch::Receiver<bool>,
 }
 
@@ -49,6 +49,8 @@ struct Exchange {
     is_sessionless: bool,
     /// The session that its `initialize` opened.
     opened: OnceLock<String>,
+    /// The request's, which rmcp's tasks do not inherit.
+    span: tracing::Span,
 }
 
 struct Shared {
@@ -68,6 +70,11 @@ pub fn router(endpoints: Endpoints) -> Router {
         router.route(&resource.path(), any(move |State(shared), request| serve(shared, resource, request)))
     };
     Resource::ALL.iter().fold(Router::new(), route).layer(from_fn(crate::cors::allow)).with_state(Arc::new(shared))
+}
+
+/// As `tools/list` gives it.
+pub fn describe_tool(offered: plure_tools::Offered) -> serde_json::Value {
+    serde_json::json!(shapes::for_sessions(shapes::tool(offered)))
 }
 
 async fn serve(shared: Arc<Shared>, resource: Resource, request: Request) -> Result<Response, Rejected> {

@@ -56,6 +56,15 @@ impl Caller {
         }
     }
 
+    /// Like [`Self::offers`], but the most that the active agent allows anyone. It is for describing that agent.
+    pub fn agent_offers(&self) -> impl Fn(&str) -> bool {
+        let chain = self.0.policy.chain(self.0.selection.agent);
+        let ceiling = chain.map(|chain| Access::ceiling(&self.0.policy, &chain));
+        move |tool| {
+            ceiling.as_ref().zip(self.position(tool)).is_some_and(|(most, index)| most.allowed().contains(index))
+        }
+    }
+
     pub(super) fn check_tenant(&self) -> Result<()> {
         self.tenant().map_or(Ok(()), |tenant| check_not_suspended(&tenant.name, tenant.suspension.as_deref()))
     }

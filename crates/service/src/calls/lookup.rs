@@ -3,7 +3,7 @@
 //! Requests that arrive while it runs share the next run. None is answered from a run that began before it arrived,
 //! so nothing is ever stale, and a busy server makes far fewer trips to the database than it has calls.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use plure_domain::{
     AgentId, GrantId, TenantId, UserId,
@@ -16,6 +16,8 @@ use crate::{Membership, store::prelude::*};
 
 /// Each size is a prepared statement of its own.
 const BATCH_LIMIT: usize = 32;
+/// A database that has vanished without closing its connections would otherwise hold every request for good.
+const TIMEOUT: Duration = Duration::from_secs(15);
 
 /// Digests. The session's is empty for a request with none.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -72,10 +74,12 @@ async fn run(db: DatabaseConnection, mut queue: mpsc::UnboundedReceiver<Queued>)
         let mut waiting = HashMap::<_, Vec<_>>::new();
         arrived.drain(..).for_each(|(wanted, reply)| waiting.entry(wanted).or_default().push(reply));
         let (wanted, replies): (Vec<_>, Vec<_>) = waiting.into_iter().unzip();
-        let groups = match query(&db, wanted).await {
+        let groups = match tokio::time::timeout(TIMEOUT, query(&db, wanted)).await.map_err(Error::internal).flatten() {
             Ok(groups) => groups,
             Err(error) => {
                 tracing::error!(%error, "tokens could not be looked up");
+                // Those behind have waited as long, and would each wait as long again.
+                while queue.try_recv().is_ok() {}
                 continue;
             }
         };

@@ -9,7 +9,7 @@ use std::{
         Arc,
         atomic::{AtomicBool, Ordering},
     },
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use plure_domain::{GrantId, Keyed, MemoryId, audit::Outcome};
@@ -24,6 +24,8 @@ use crate::{
 
 const BATCH_LIMIT: usize = 256;
 const RETRY_AFTER: Duration = Duration::from_millis(500);
+/// A database that has vanished without closing its connections would otherwise hold the one writer for good.
+const COMMIT_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(super) struct Waiting {
     pub row: audit_row::Model,
@@ -95,6 +97,19 @@ fn mark_unanswered(Waiting { row, effects, .. }: &mut Waiting) {
 }
 
 async fn commit(db: &Database, batch: &[Waiting]) -> Result<()> {
+    let started = Instant::now();
+    tokio::time::timeout(COMMIT_TIMEOUT, write(db, batch)).await.map_err(Error::internal)??;
+    metrics::histogram!("plure_audit_commit_duration_seconds").record(started.elapsed());
+    for alike in batch.chunk_by(|a, b| (&a.row.action, &a.row.outcome) == (&b.row.action, &b.row.outcome)) {
+        let row = &alike[0].row;
+        let calls =
+            metrics::counter!("plure_calls_total", "action" => row.action.clone(), "outcome" => row.outcome.clone());
+        calls.increment(alike.len() as u64);
+    }
+    Ok(())
+}
+
+async fn write(db: &Database, batch: &[Waiting]) -> Result<()> {
     let db = db.write().await?;
     store_selections(&db, batch).await?;
     count_uses(&db, batch).await?;

@@ -5,7 +5,7 @@
 mod contents;
 
 use plure_domain::{
-    AgentId, Problems,
+    AgentId, Keyed, Problems,
     agent::Agent,
     area::Endpoint,
     audit::{Action, ObjectKind},
@@ -13,11 +13,13 @@ use plure_domain::{
     msg,
     people::Standing,
     policy::Policy,
+    writes::Mandate,
 };
 use serde_json::{Value, json};
 
 use self::contents::Contents;
 use crate::{
+    calls::{self, Behalf, Caller},
     grants::{self, Revocation},
     oauth::clients::{Credentials, Metadata},
     secrets::{digest, random_token},
@@ -30,6 +32,7 @@ use crate::{
 };
 
 pub const REDIRECT: &str = "https://teams.microsoft.com/api/platform/v1.0/oAuthRedirect";
+const CLIENT_NAME: &str = "Microsoft 365 Copilot";
 const REGISTRATION_ID_LIMIT: usize = 500;
 
 /// Which package.
@@ -99,6 +102,22 @@ pub async fn endpoints(cx: &OpContext, agent: AgentId) -> Result<Vec<Endpoint>> 
     Ok(endpoints)
 }
 
+/// The administrator as the package's client would bring them, for listing its tools.
+pub async fn caller(cx: &OpContext, of: Of) -> Result<Caller> {
+    cx.require(Standing::Administrator)?;
+    let behalf = Behalf {
+        user: cx.user,
+        tenant: cx.tenant().id,
+        resource: of.endpoint.into(),
+        agent: Some(of.agent),
+        pin: Some(of.agent),
+        client: CLIENT_NAME.to_owned(),
+        mandate: Mandate::Interactive,
+        run: None,
+    };
+    calls::on_behalf(&cx.service, behalf).await?.ok_or(Error::NotFound)
+}
+
 pub async fn get(cx: &OpContext, of: Of, server: &Server<'_>) -> Result<Option<Package>> {
     let (db, policy) = (cx.read(Standing::Administrator)?, cx.policy().await?);
     let (agent, Some(row)) = (published(&policy, of.agent)?, find(cx, db, of).await?) else { return Ok(None) };
@@ -120,7 +139,7 @@ pub async fn create(cx: &OpContext, of: Of) -> Result<Credentials> {
     if existing.is_some() {
         return Err(Error::refused(msg!("It already has its client. If the secret is lost, make a new one.")));
     }
-    let name = contents::line(&format!("Microsoft 365 Copilot ({})", agent.name()), NAME_LIMIT);
+    let name = contents::line(&format!("{CLIENT_NAME} ({})", agent.name()), NAME_LIMIT);
     let metadata = Metadata { client_name: Some(name), redirect_uris: vec![REDIRECT.to_owned()], ..Default::default() };
     let credentials = Credentials::generate(true);
     let client = metadata.to_row(Registration::Copilot, &credentials, tx.now)?;
@@ -145,7 +164,8 @@ pub async fn create(cx: &OpContext, of: Of) -> Result<Credentials> {
 pub async fn replace_secret(cx: &OpContext, of: Of) -> Result<Credentials> {
     let (tx, agent, row) = begin(cx, of).await?;
     let (id, secret) = (row.ok_or(Error::NotFound)?.client_id, random_token());
-    let client = client::ActiveModel { id: Set(id.clone()), secret_hash: Set(Some(digest(&secret))), ..Default::default() };
+    let client =
+        client::ActiveModel { id: Set(id.clone()), secret_hash: Set(Some(digest(&secret))), ..Default::default() };
     client.update(&tx.db).await?;
     tx.commit_with(event(Action::CopilotSecretReplaced, &agent, of)).await?;
     Ok(Credentials { id, secret: Some(secret) })
@@ -172,7 +192,8 @@ pub async fn download(
     let (row, mut problems) = (row.ok_or(Error::NotFound)?, Problems::default());
     problems.check_name("registration_id", &mut registration_id, REGISTRATION_ID_LIMIT);
     if registration_id == row.client_id || !registration_id.bytes().all(|byte| byte.is_ascii_graphic()) {
-        let advice = msg!("This is not Microsoft's registration ID. Its portal shows that once you save the registration.");
+        let advice =
+            msg!("This is not Microsoft's registration ID. Its portal shows that once you save the registration.");
         problems.add("registration_id", advice);
     }
     problems.or_ok()?;

@@ -152,7 +152,8 @@ impl Request {
         choices: Choices,
     ) -> Result<String> {
         let (service, terms) = (&account.service, self.terms.as_ref().map_err(|_| Error::NotFound)?);
-        let choices = self.pin.map_or(choices, |agent| Choices { agent: Some(agent), lock: true, ..Choices::default() });
+        let choices =
+            self.pin.map_or(choices, |agent| Choices { agent: Some(agent), lock: true, ..Choices::default() });
         let unchosen = |field| Error::invalid(field, msg!("Choose one of the options."));
         let resource = terms.resource.or(endpoint).ok_or_else(|| unchosen("endpoint"))?;
         let tenant = if resource == Resource::Super { Some(TenantId::PLATFORM) } else { tenant };

@@ -4,6 +4,7 @@ mod calls;
 mod columns;
 mod connections;
 mod copilot;
+pub mod database;
 mod definitions;
 mod foundation;
 mod grants;
@@ -13,26 +14,18 @@ mod records;
 mod staff;
 mod upstream;
 
-use std::{path::PathBuf, time::Duration};
-
 pub use calls::*;
 pub use columns::{Json, Key};
 pub use connections::*;
 pub use copilot::*;
+pub use database::{Database, Location};
 pub use definitions::*;
 pub use foundation::*;
 pub use grants::*;
 pub use knowledge::*;
 pub use people::*;
-use plure_migrations::{Migrator, MigratorTrait};
 pub use records::*;
-use sea_orm::{
-    AccessMode, ActiveModelTrait, ConnectOptions, ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend,
-    EntityTrait, IntoActiveModel, IsolationLevel, Iterable, SqliteTransactionMode, Statement, TransactionOptions,
-    TransactionTrait, Value,
-    sqlx::sqlite::{SqliteJournalMode, SqliteSynchronous},
-};
-use secrecy::{ExposeSecret, SecretString};
+use sea_orm::{ActiveModelTrait, ConnectionTrait, EntityTrait, IntoActiveModel, Iterable, Statement, Value};
 pub use staff::*;
 pub use upstream::*;
 
@@ -49,91 +42,8 @@ pub mod prelude {
     pub(crate) use crate::{Error, Millis, OpContext, Result, Service, audit::Event, store, transaction::Transaction};
 }
 
-#[derive(Clone, Debug)]
-pub enum Location {
-    Sqlite(PathBuf),
-    Postgres(SecretString),
-}
-
-#[derive(Clone)]
-pub struct Database {
-    pub reader: DatabaseConnection,
-    /// On SQLite, one connection: writers queue here instead of meeting "database is locked".
-    pub writer: DatabaseConnection,
-}
-
-/// Any number that this program alone uses for an advisory lock: "plure" in ASCII.
-const MIGRATION_LOCK: i64 = 0x70_6c_75_72_65;
-const SQLITE_READERS: u32 = 4;
-const POSTGRES_CONNECTIONS: u32 = 16;
 /// Below both databases' limits on the values of one statement.
-const VALUES_PER_STATEMENT: usize = 16_000;
-
-impl Database {
-    pub async fn open(location: &Location) -> Result<Self> {
-        let writer = connect(location, 1).await?;
-        let reader = match location {
-            Location::Sqlite(_) => connect(location, SQLITE_READERS).await?,
-            Location::Postgres(_) => writer.clone(),
-        };
-        let database = Self { reader, writer };
-        let transaction = database.write().await?;
-        if transaction.get_database_backend() == DbBackend::Postgres {
-            // Replicas start together.
-            transaction.execute_unprepared(&format!("SELECT pg_advisory_xact_lock({MIGRATION_LOCK})")).await?;
-        }
-        Migrator::up(&transaction, None).await?;
-        transaction.commit().await?;
-        Ok(database)
-    }
-
-    /// For what is not audited, such as sessions. Operations use [`crate::transaction::Transaction`].
-    pub async fn write(&self) -> Result<DatabaseTransaction> {
-        let mode = Some(SqliteTransactionMode::Immediate);
-        let options = TransactionOptions { sqlite_transaction_mode: mode, ..Default::default() };
-        Ok(self.writer.begin_with_options(options).await?)
-    }
-
-    /// For several reads that must see the same moment.
-    pub async fn snapshot(&self) -> Result<DatabaseTransaction> {
-        Ok(match self.reader.get_database_backend() {
-            DbBackend::Postgres => {
-                self.reader.begin_with_config(Some(IsolationLevel::RepeatableRead), Some(AccessMode::ReadOnly)).await?
-            }
-            _ => self.reader.begin().await?,
-        })
-    }
-}
-
-async fn connect(location: &Location, sqlite_connections: u32) -> Result<DatabaseConnection> {
-    let mut options = match location {
-        Location::Postgres(url) => {
-            let mut options = ConnectOptions::new(url.expose_secret());
-            options.max_connections(POSTGRES_CONNECTIONS);
-            options
-        }
-        Location::Sqlite(path) => {
-            let path = path.clone();
-            // The path is given apart from the URL, where its characters would need escaping.
-            let mut options = ConnectOptions::new("sqlite://plure.db");
-            options.max_connections(sqlite_connections).test_before_acquire(false).map_sqlx_sqlite_opts(
-                move |sqlite| {
-                    sqlite
-                        .filename(&path)
-                        .create_if_missing(true)
-                        .journal_mode(SqliteJournalMode::Wal)
-                        .synchronous(SqliteSynchronous::Full)
-                        // In KiB. Each connection has its own, and behind them is the system's cache.
-                        .pragma("cache_size", "-1024")
-                        .busy_timeout(Duration::from_secs(30))
-                },
-            );
-            options
-        }
-    };
-    options.sqlx_logging(false);
-    Ok(sea_orm::Database::connect(options).await?)
-}
+pub const VALUES_PER_STATEMENT: usize = 16_000;
 
 /// A statement that both databases read alike, with `$1`, `$2`, … for its values.
 pub fn sql<const N: usize>(db: &impl ConnectionTrait, text: &str, values: [Value; N]) -> Statement {

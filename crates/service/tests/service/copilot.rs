@@ -95,8 +95,10 @@ async fn a_new_secret_keeps_the_grants_and_removal_ends_them() {
 async fn each_download_updates_the_same_app_and_a_change_shows() {
     let (world, of, client) = set_up().await;
     let tools = [json!({"name": "crm_get", "description": "Reads.", "inputSchema": {"type": "object"}})];
-    let (server, without_tools) = (Server { public_url: ISSUER, tools: &tools }, Server { public_url: ISSUER, tools: &[] });
-    let download = async |id: &str, mode| copilot::download(&world.admin.cx().await, of, &server, id.into(), mode).await;
+    let (server, without_tools) =
+        (Server { public_url: ISSUER, tools: &tools }, Server { public_url: ISSUER, tools: &[] });
+    let download =
+        async |id: &str, mode| copilot::download(&world.admin.cx().await, of, &server, id.into(), mode).await;
     let is_outdated =
         async |server| copilot::get(&world.admin.cx().await, of, server).await.unwrap().unwrap().is_outdated;
     for wrong in ["", "two words", &client.credentials.id] {

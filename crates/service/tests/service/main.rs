@@ -18,6 +18,7 @@ mod invitations;
 mod isolation;
 mod jobs;
 mod knowledge;
+mod key_rotation;
 mod memory;
 mod memory_files;
 mod memory_models;
