@@ -43,7 +43,7 @@ async fn render(cx: &OpContext, visit: &Visit, secret: Option<String>) -> Result
     let package = copilot::get(cx, of, &Server { public_url: &visit.app.public_url, tools: &tools }).await?;
     visit.page(|| {
         let tab = |endpoint: &Endpoint| {
-            let mark = in_use.contains(endpoint).then(|| html! { " "{badge(Tone::Success, t!("Set up"))} });
+            let mark = in_use.contains(endpoint).then(|| html! { " "{badge(Tone::Success, t!("Has a client"))} });
             let label = html! { {say(&endpoint.label())}{mark} };
             (label, visit.url_with("endpoint", endpoint.key()), *endpoint == of.endpoint)
         };
