@@ -18,6 +18,7 @@ import knowledge
 import pages
 import peer
 import people
+import postgres
 from demo import Originals
 from report import Report
 from web import Failure
@@ -27,6 +28,7 @@ PARTS = {
     "pages": pages.measure,
     "contextforge": peer.measure,
     "audit": audit.measure,
+    "postgres": postgres.measure,
     "knowledge": knowledge.measure,
     "import": people.measure,
 }
