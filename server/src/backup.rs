@@ -59,7 +59,7 @@ pub async fn restore(settings: &Settings, path: &Path, existing: Existing) -> Re
     let restored = maintenance::restore(&location, file, existing).await;
     println!("Restored {}.", describe(&restored.map_err(|cause| anyhow!("nothing was restored: {cause}"))?)?);
     let key_fits = match settings.key() {
-        Ok(key) => matches!(maintenance::examine_key(&location, &key).await?[..], [Finding::Fine(_), ..]),
+        Ok(key) => matches!(maintenance::examine_key(&location, &key).await.as_deref(), Ok([Finding::Fine(_), ..])),
         Err(_) => false,
     };
     if !key_fits {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use axum::http::request::Parts;
+use futures_util::TryFutureExt;
 use plure_domain::Keyed;
 use plure_service::calls::{Caller, sessions};
 use plure_tools::{Answer, Effect, quick_prompts};
@@ -12,6 +13,7 @@ use rmcp::{
     model::*,
     service::{RequestContext, SubscriptionContext},
 };
+use tracing::{Instrument, Span};
 
 use super::{
     Exchange,
@@ -39,8 +41,10 @@ async fn listing(page: &Page, context: &Context) -> Result<(Arc<Exchange>, Calle
 }
 
 /// On a task of its own, so that a client that leaves cannot part what a call did from its record.
-async fn to_the_end(span: tracing::Span, call: impl Future<Output = Answer> + Send + 'static) -> Result<Answer> {
-    tokio::spawn(tracing::Instrument::instrument(call, span)).await.map_err(internal)
+///
+/// Not `async`: the call's large future would then lie inside rmcp's, which is copied often enough to fill a stack.
+fn to_the_end(span: Span, call: impl Future<Output = Answer> + Send + 'static) -> impl Future<Output = Result<Answer>> {
+    tokio::spawn(call.instrument(span)).map_err(internal)
 }
 
 async fn relaying_progress<T>(call: impl Future<Output = T>, caller: &Caller, context: &Context) -> T {
@@ -150,12 +154,8 @@ impl ServerHandler for Handler {
         context: Context,
     ) -> Result<ReadResourceResponse> {
         let (exchange, uri) = (exchange(&context)?, request.uri.clone());
-        match to_the_end(
-            exchange.span.clone(),
-            async move { exchange.endpoints.toolbox.read(&exchange.caller, &uri).await },
-        )
-        .await?
-        {
+        let span = exchange.span.clone();
+        match to_the_end(span, async move { exchange.endpoints.toolbox.read(&exchange.caller, &uri).await }).await? {
             Answer::Done(text) => {
                 let contents = ResourceContents::text(text.as_str().unwrap_or_default(), request.uri);
                 Ok(ReadResourceResult::new(vec![contents.with_mime_type(shapes::MARKDOWN)]).into())
