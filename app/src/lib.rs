@@ -30,10 +30,12 @@ mod memory;
 mod people;
 mod platform;
 mod roles;
+mod runs;
 mod search;
 mod settings;
 mod sign_in;
 mod skills;
+mod triggers;
 
 use std::{borrow::Cow, sync::Arc};
 
@@ -60,6 +62,8 @@ pub fn screens() -> Vec<Screen> {
         people::screens(),
         agents::screens(),
         drafts::screens(),
+        runs::screens(),
+        triggers::screens(),
         knowledge::screens(),
         skills::screens(),
         roles::screens(),

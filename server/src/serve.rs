@@ -59,6 +59,9 @@ pub(crate) async fn until_stopped(
     let toolbox = Arc::new(Toolbox::new(&outside, RateLimit::per_minute(settings.calls_per_minute)));
     let router = http::router(&service, &toolbox, &public_url, &settings.trusted_proxies)?.merge(more_routes);
     let (stop, stopping) = tokio::sync::watch::channel(false);
+    let runner =
+        plure_runner::Runner { service: service.clone(), toolbox: toolbox.clone(), stopping: stopping.clone() };
+    let router = router.merge(plure_gateway::webhooks::router(service.clone(), settings.webhooks_per_minute));
     let allowed_origins = settings.allowed_origins.clone();
     let endpoints = Endpoints {
         service: service.clone(),
@@ -86,6 +89,8 @@ pub(crate) async fn until_stopped(
     background.spawn(toolbox.clone().follow_servers(service.clone()));
     background.spawn(housekeeping::run(service.clone()));
     background.spawn(plure_runner::knowledge::Indexer { service: service.clone(), pdf: Default::default() }.run());
+    // It holds a receiver of `stop` until it has handed its runs back.
+    background.spawn(runner.run());
     let router = monitoring::observe(router, settings, &service, &mut background)?;
     println!("{greeting}");
 

@@ -56,6 +56,9 @@ pub struct Settings {
     /// How many tool calls one person may make in a minute; 0 lifts the limit
     #[arg(long, env = "PLURE_CALLS_PER_MINUTE", default_value_t = 1_200, global = true)]
     pub calls_per_minute: u32,
+    /// How many deliveries one webhook trigger takes in a minute; 0 lifts the limit
+    #[arg(long, env = "PLURE_WEBHOOKS_PER_MINUTE", default_value_t = plure_domain::trigger::DELIVERIES_PER_MINUTE, global = true)]
+    pub webhooks_per_minute: u64,
     /// How many emails one tenant's agents may send in any 24 hours
     #[arg(long, env = "PLURE_EMAILS_PER_DAY", default_value_t = plure_service::email::DAILY_LIMIT, global = true)]
     pub emails_per_day: u64,

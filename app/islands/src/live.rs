@@ -6,14 +6,18 @@ use std::{cell::Cell, time::Duration};
 
 use leptos::prelude::{document, set_timeout, window};
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{DomParser, Element, FormData, HtmlElement, KeyboardEvent, SupportedType, UrlSearchParams};
+use web_sys::{
+    DomParser, Element, FormData, HtmlElement, HtmlFormElement, KeyboardEvent, SupportedType, UrlSearchParams,
+};
 
 use crate::{REFRESH, dom};
 
 const TYPING_PAUSE: Duration = Duration::from_millis(150);
 const POLL_PAUSE: Duration = Duration::from_secs(2);
-/// Half an hour's worth, so that a forgotten tab falls silent.
-const POLLS: u32 = 900;
+/// So that a forgotten tab falls silent.
+const POLL_FOR: Duration = Duration::from_secs(60 * 60);
+/// In pixels from the end of the page.
+const NEAR_THE_END: i32 = 80;
 
 thread_local! {
     /// Counts changes. An answer to an earlier one is dropped, or it would undo what was ticked since.
@@ -47,23 +51,49 @@ pub fn watch() {
             refresh_after(Duration::ZERO, form);
         }
     }
-    if !dom::all("[data-polls]").is_empty() {
-        poll(POLLS);
-    }
+    dom::on("keydown", ".composer textarea", |event, field| {
+        let key = event.unchecked_ref::<KeyboardEvent>();
+        if let (true, Some(form)) =
+            (key.key() == "Enter" && !key.shift_key() && !key.is_composing(), dom::closest(&field, "form"))
+        {
+            event.prevent_default();
+            _ = form.unchecked_ref::<HtmlFormElement>().request_submit();
+        }
+    });
+    poll(POLL_FOR);
 }
 
-/// For a page that waits for something to happen elsewhere. It asks only while it is in view.
-fn poll(left: u32) {
+/// For a page that waits for something to happen elsewhere. It asks only while it is in view, and while something on
+/// it is marked `data-polls`, which may give the pause in milliseconds.
+fn poll(left: Duration) {
+    let Some(asked) = dom::all("[data-polls]").first().and_then(|mark| mark.get_attribute("data-polls")) else {
+        return;
+    };
+    let pause = asked.parse().map_or(POLL_PAUSE, Duration::from_millis);
     let ask = async move {
         if document().hidden() {
             return poll(left);
         }
-        if let Some(page) = dom::fetch(&window().location().href().unwrap_or_default(), None).await {
-            replace_live_parts(&page);
+        let (url, turn) = (window().location().href().unwrap_or_default(), LATEST.get());
+        let page = dom::fetch(&url, None).await;
+        let is_current = LATEST.get() == turn && window().location().href().is_ok_and(|now| now == url);
+        // Replacing a part would close a dialog in it.
+        if let Some(page) = page.filter(|_| is_current && dom::all("[data-live] dialog[open]").is_empty()) {
+            keeping_to_the_end(|| replace_live_parts(&page));
         }
-        left.checked_sub(1).into_iter().for_each(poll);
+        left.checked_sub(pause).into_iter().for_each(poll);
     };
-    set_timeout(move || wasm_bindgen_futures::spawn_local(ask), POLL_PAUSE);
+    set_timeout(move || wasm_bindgen_futures::spawn_local(ask), pause);
+}
+
+/// Someone who is at the end of a page marked `data-follows` stays there as it grows.
+fn keeping_to_the_end(change: impl FnOnce() -> Option<()>) {
+    let is_at_the_end =
+        |page: &Element| page.scroll_height() - page.client_height() - (page.scroll_top() as i32) < NEAR_THE_END;
+    let follower =
+        document().document_element().filter(|page| !dom::all("[data-follows]").is_empty() && is_at_the_end(page));
+    change();
+    follower.into_iter().for_each(|page| page.scroll_to_with_x_and_y(0.0, page.scroll_height().into()));
 }
 
 fn take_turn() -> u32 {
@@ -120,6 +150,9 @@ fn replace_live_parts(page: &str) -> Option<()> {
     for tick in dom::all("[data-live] input") {
         dom::flag(&tick, "checked", dom::is(&tick, ":checked"));
     }
+    for unfolded in dom::all("[data-live] details[id][open]") {
+        page.get_element_by_id(&unfolded.id()).iter().for_each(|new| dom::flag(new, "open", true));
+    }
     for old in dom::all("[data-live]") {
         if let Some(new) = page.get_element_by_id(&old.id()).filter(|new| !new.is_equal_node(Some(&old))) {
             // Only what is inside, so that the part keeps its scroll position.
@@ -130,7 +163,7 @@ fn replace_live_parts(page: &str) -> Option<()> {
     let is_twin = |other: &Element| {
         ["id", "name", "value"].iter().all(|key| other.get_attribute(key) == replaced.get_attribute(key))
     };
-    dom::all("[data-live] :is(input, select, a[id])")
+    dom::all("[data-live] :is(input, select, a[id], summary[id])")
         .into_iter()
         .find(is_twin)?
         .unchecked_into::<HtmlElement>()

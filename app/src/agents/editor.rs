@@ -59,6 +59,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         let (actions, dialogs) = lifecycle::actions(&cx, &policy, agent);
         let body = html! {
             {lifecycle::why_unavailable(&policy, agent)}
+            {crate::runs::pause::notice(&policy, agent)}
             {notices(&editing, agent.version)}
             {editor.render(&cx, Some(&editing))}
             {dialogs}
@@ -66,7 +67,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         let version = look::version(agent).map(|version| badge(Tone::Neutral, version));
         let page = (Page::new(agent.name(), body).mark(look::avatar(agent.appearance())))
             .status(html! { {look::status(&policy, agent)}{look::origin(agent)}{version} })
-            .actions(actions)
+            .actions(html! { {crate::runs::try_button(agent, editing.mine.as_ref().map(|draft| draft.id))}{actions} })
             .under(t!("AI agents"), here().agents());
         let ancestors = policy.chain(agent.parent()).unwrap_or_default();
         ancestors.into_iter().fold(page, |page, ancestor| page.under(ancestor.name(), here().agent(ancestor.id)))

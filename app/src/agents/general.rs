@@ -11,8 +11,17 @@ use plure_domain::{
 use super::{editor::Editor, look, parent};
 use crate::{drafts::limits_in_words, prelude::*};
 
-pub const FIELDS: &[&str] =
-    &["name", "description", "instructions", "parent", "display_name", "category", "quick_prompts"];
+pub const FIELDS: &[&str] = &[
+    "name",
+    "description",
+    "instructions",
+    "parent",
+    "display_name",
+    "category",
+    "quick_prompts",
+    "model",
+    "temperature",
+];
 
 pub fn panel(editor: &Editor) -> Html {
     if let Some(system) = &editor.agent.system {
@@ -36,6 +45,7 @@ pub fn panel(editor: &Editor) -> Html {
         {kept_limits(editor)}
         {instructions(form, t!("Instructions"), opened)}
         {quick_prompts(form, t!("Quick prompts"), opened)}
+        {crate::runs::model_fields(form, &editor.policy.runner, opened)}
         <div class="field-row">
             {form.text("display_name", t!("Display name"), &opened.display_name).limit(DISPLAY_NAME_LIMIT)}
             {form.text("category", t!("Category"), &opened.category).limit(CATEGORY_LIMIT)}

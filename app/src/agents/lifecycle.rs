@@ -46,7 +46,8 @@ pub fn actions(cx: &OpContext, policy: &Policy, agent: &Agent) -> (Html, Html) {
         None => Some(deleting(policy, agent)),
         Some(_) => agent.is_customised().then(|| removing_overlay(agent)),
     };
-    let (items, forms): (Vec<_>, Vec<_>) = [duplicating(agent)].into_iter().chain(last).unzip();
+    let (items, forms): (Vec<_>, Vec<_>) =
+        [crate::runs::pause::control(policy, agent), duplicating(agent)].into_iter().chain(last).unzip();
     let package = agent.is_published().then(|| link_button(t!("Copilot package"), here().copilot(agent.id)));
     let items = package.map(|link| link.icon(lu::LuPackage)).into_iter().chain(items);
     (html! { {switch}{menu("agent", t!("More actions"), items)} }, html! { {switch_form}{each(forms)} })

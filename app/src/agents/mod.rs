@@ -26,6 +26,7 @@ pub fn screens() -> Vec<Screen> {
             .action("save", editor::save)
             .action("disable", lifecycle::disable)
             .action("enable", lifecycle::enable)
+            .action("pause", crate::runs::pause::switch)
             .action("duplicate", lifecycle::duplicate)
             .action("remove_overlay", lifecycle::remove_overlay)
             .action("delete", lifecycle::delete),

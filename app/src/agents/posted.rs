@@ -65,6 +65,10 @@ pub fn definition(form: &Fields, opened: &Definition) -> Result<Definition> {
         color: form.keyed("color").unwrap_or(opened.color),
         category: form.text("category"),
         quick_prompts: form.get("quick_prompts").lines().map(str::to_owned).collect(),
-        ..opened.clone()
+        model: form.optional("model")?,
+        // What is no number is out of range, and is refused as that.
+        temperature: Some(form.get("temperature").trim())
+            .filter(|typed| !typed.is_empty())
+            .map(|typed| typed.replace(',', ".").parse().unwrap_or(-1.0)),
     })
 }

@@ -18,7 +18,7 @@ const TOOLS_SHOWN: usize = 15;
 const REFUSALS_SHOWN: usize = 10;
 
 /// The viewer's days, oldest first, each with its start.
-fn last_days(visit: &Visit, now: Millis) -> Vec<(Date, Millis)> {
+pub fn last_days(visit: &Visit, now: Millis) -> Vec<(Date, Millis)> {
     let zone = visit.zone.clone().unwrap_or(TimeZone::UTC);
     let today = Timestamp::from_millisecond(now).unwrap_or_default().to_zoned_datetime(zone).date();
     let days = std::iter::successors(Some(today), |day| day.yesterday().ok()).take(DAYS);

@@ -42,6 +42,9 @@ const LABELS: &[(&str, Message)] = &[
     ("invited", msg!("People invited")), ("changed", msg!("People changed")),
     ("people", msg!("People")), ("agents", msg!("Agents")), ("original", msg!("Original")),
     ("to", msg!("Recipients")), ("cc", msg!("Copy to")), ("bcc", msg!("Blind copy to")),
+    ("model", msg!("Model")), ("temperature", msg!("Temperature")), ("task", msg!("Task")), ("run_as", msg!("Run as")),
+    ("schedule", msg!("Schedule")), ("budget", msg!("Budget")), ("writes", msg!("Writes")),
+    ("emails_at_once", msg!("Send emails without approval")), ("provider", msg!("Provider")), ("effort", msg!("Effort")),
     ("rows", msg!("Rows removed")), ("through", msg!("Last row removed")), ("sample", msg!("Sample data")),
 ];
 
@@ -85,6 +88,7 @@ impl Names {
         (policy.role(RoleId(id)).map(|role| role.name()))
             .or_else(|| policy.agent(AgentId(id)).map(|agent| agent.name()))
             .or_else(|| policy.skill(SkillId(id)).map(|skill| skill.name.as_str()))
+            .or_else(|| policy.runner.model(plure_domain::ModelId(id)).map(|model| model.definition.label.as_str()))
             .or_else(|| policy.people.get(UserId(id)).map(|person| person.name.as_str()))
     }
 
@@ -148,7 +152,7 @@ impl Names {
             }
             "knowledge" => return items(value).map(|entry| plain(&entry["title"])).collect::<Vec<_>>().join("\n"),
             "quick_prompts" => return items(value).map(plain).collect::<Vec<_>>().join("\n"),
-            "parent" | "owner" if word.parse::<Uuid>().is_ok() => return self.name(word),
+            "parent" | "owner" | "model" if word.parse::<Uuid>().is_ok() => return self.name(word),
             "kind" => Kind::from_key(word).map(Keyed::label),
             "area" => MemoryArea::from_key(word).map(Keyed::label),
             "scope" => Scope::from_key(word).map(Keyed::label),

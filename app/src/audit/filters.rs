@@ -32,6 +32,8 @@ static TOPICS: &[(&str, Message)] = &[
     ("email", msg!("Email")),
     ("client", msg!("AI clients")),
     ("agent", msg!("Agents")),
+    ("run", msg!("Runs")),
+    ("trigger", msg!("Triggers")),
     ("draft", msg!("Drafts and reviews")),
     ("skill", msg!("Skills")),
     ("knowledge", msg!("Knowledge")),

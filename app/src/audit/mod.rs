@@ -10,6 +10,7 @@ mod picker;
 mod retention;
 mod sentence;
 
+pub use activity::last_days;
 use axum::body::Body;
 use futures_util::TryStreamExt;
 use plure_service::{

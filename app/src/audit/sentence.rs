@@ -50,6 +50,8 @@ impl Links {
                 .then(|| here().approval(WriteId(id))),
             ObjectKind::Connection => None,
             ObjectKind::Tenant | ObjectKind::Invitation | ObjectKind::Client | ObjectKind::Platform => None,
+            ObjectKind::Run => self.is_administrator.then(|| here().run(plure_domain::RunId(id))),
+            ObjectKind::Trigger => self.is_administrator.then(|| here().triggers()),
             ObjectKind::Tool | ObjectKind::Email => None,
         }
     }
@@ -103,6 +105,8 @@ pub fn sign(row: &Row) -> Html {
         (_, Some(ObjectKind::Write)) => lu::LuStamp,
         (_, Some(ObjectKind::Email)) => lu::LuMail,
         (_, Some(ObjectKind::Client)) => lu::LuCable,
+        (_, Some(ObjectKind::Run)) => lu::LuPlay,
+        (_, Some(ObjectKind::Trigger)) => lu::LuAlarmClock,
         (_, Some(ObjectKind::Tenant)) => lu::LuBuilding2,
         (_, Some(ObjectKind::Platform) | None) => lu::LuServer,
     })

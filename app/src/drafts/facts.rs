@@ -105,6 +105,8 @@ fn of_agent(policy: &Policy, agent: &Definition) -> Vec<Fact> {
         text("kept", t!("Limits kept from former ancestors"), &kept.collect::<Vec<_>>().join("\n")),
         fact("knowledge", t!("Knowledge"), Value::Items(knowledge.collect())),
         text("quick_prompts", t!("Quick prompts"), &agent.quick_prompts.join("\n")),
+        fact("model", t!("Model"), Value::one(crate::runs::model_name(&policy.runner, agent.model))),
+        text("temperature", t!("Temperature"), &agent.temperature.map(|value| value.to_string()).unwrap_or_default()),
         text("display_name", t!("Display name"), &agent.display_name),
         text("category", t!("Category"), &agent.category),
         fact("icon", t!("Icon"), Value::one(say(&agent.icon.label()))),

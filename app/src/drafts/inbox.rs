@@ -43,7 +43,7 @@ pub async fn show(cx: OpContext, visit: Visit, kind: SubjectKind) -> Result<Repl
         };
         let body = html! { {filters}{results(html! { {list}{pager(&found)} })} };
         match kind {
-            SubjectKind::Agent => Page::new(t!("Agent Studio"), body)
+            SubjectKind::Agent => crate::runs::studio(&cx, body)
                 .lead(t!("Drafts and proposals. Nothing here takes effect until it is published.")),
             SubjectKind::Skill => Page::new(t!("Skills"), html! { {skill_tabs(true)}{body} }),
         }

@@ -34,6 +34,11 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
             {conversation::card(&review)}
             {dialogs}
         };
+        let agent = policy.filter(|_| draft.state.is_open()).and_then(|policy| match draft.subject {
+            Subject::Agent(id) => policy.agent(id),
+            Subject::Skill(_) => None,
+        });
+        let actions = html! { {agent.map(|agent| crate::runs::try_button(agent, Some(draft.id)))}{actions} };
         let page = Page::new(&draft.name, body).status(state_badge(draft.state)).actions(actions);
         match draft.subject.kind() {
             SubjectKind::Skill if policy.is_some() => page

@@ -7,6 +7,7 @@ mod knowledge;
 mod people;
 mod platform;
 mod records;
+mod runs;
 
 use plure_domain::{
     AgentId, DraftId, Keyed, RoleId, SkillId, UserId,
@@ -15,7 +16,7 @@ use plure_domain::{
 };
 use plure_service::mail::Link;
 
-pub use self::{clients::*, people::*, platform::*, records::*};
+pub use self::{clients::*, people::*, platform::*, records::*, runs::*};
 
 pub const START: &str = "/";
 pub const LOGIN: &str = "/login";
@@ -50,6 +51,7 @@ pub fn of_link(link: &Link) -> String {
         Link::Invitation { token } => invitation(token),
         Link::PasswordReset { token } => password_reset(token),
         Link::Approvals { tenant_slug } => Paths::of(tenant_slug).approvals(),
+        Link::Run { tenant_slug, id } => Paths::of(tenant_slug).run(*id),
         Link::Draft { tenant_slug, id } => Paths::of(tenant_slug).draft(*id),
     }
 }

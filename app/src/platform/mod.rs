@@ -3,6 +3,7 @@
 mod agents;
 mod clones;
 mod first_administrator;
+mod models;
 mod switches;
 mod system_agents;
 mod system_preview;
@@ -38,6 +39,12 @@ pub fn screens() -> Vec<Screen> {
             .action("save", agents::save)
             .action("switch", agents::switch)
             .action("delete", agents::delete),
+        Screen::new(paths::MODELS, models::list),
+        Screen::new(paths::NEW_MODEL, models::show_new).action("create", models::create),
+        Screen::new("/platform/models/{model}", models::show)
+            .action("save", models::save)
+            .action("test", models::test)
+            .action("delete", models::delete),
         Screen::new(paths::SWITCHES, switches::show).action("switch", switches::switch),
     ]
 }
@@ -56,6 +63,7 @@ pub fn sitemap() -> Vec<Group> {
         Entry::new(msg!("Tenants"), lu::LuBuilding2, paths::PLATFORM),
         Entry::new(msg!("System agents"), lu::LuNetwork, paths::SYSTEM_AGENTS),
         Entry::new(msg!("Platform agents"), lu::LuBot, paths::PLATFORM_AGENTS),
+        Entry::new(msg!("Models"), lu::LuCpu, paths::MODELS),
         Entry::new(msg!("Connected clients"), lu::LuCable, paths::STAFF_CLIENTS),
         Entry::new(msg!("Switches"), lu::LuToggleRight, paths::SWITCHES),
         Entry::new(msg!("Audit log"), lu::LuScrollText, paths::PLATFORM_AUDIT),

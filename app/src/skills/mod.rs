@@ -2,7 +2,7 @@
 
 mod editor;
 mod list;
-mod markdown;
+pub mod markdown;
 
 use plure_domain::skill::Skill;
 

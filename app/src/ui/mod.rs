@@ -20,4 +20,4 @@ pub use page::{Page, failure};
 pub use parts::{Tone, badge, banner, card, empty_state, link, link_tabs, no_matches, properties};
 pub use picker::Picker;
 pub use table::{Column, pager, results, table, tick_all};
-pub use time::{date, exact_time, when};
+pub use time::{date, date_of, exact_time, when};

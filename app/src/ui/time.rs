@@ -10,7 +10,11 @@ fn zoned(at: Millis) -> ZonedDateTime {
 }
 
 pub fn date(at: Millis) -> String {
-    let (moment, months) = (zoned(at), t!("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"));
+    date_of(&zoned(at))
+}
+
+pub fn date_of(moment: &ZonedDateTime) -> String {
+    let months = t!("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec");
     let month = months.split(' ').nth(moment.month() as usize - 1).unwrap_or_default();
     format!("{} {month} {}", moment.day(), moment.year())
 }

@@ -2,6 +2,7 @@
 
 pub mod http;
 pub mod mcp;
+pub mod models;
 pub mod smtp;
 
 mod network;

@@ -106,6 +106,9 @@ impl Definition {
         problems.check_text("instructions", &mut self.instructions, INSTRUCTIONS_LIMIT);
         problems.check_line("display_name", &mut self.display_name, DISPLAY_NAME_LIMIT);
         problems.check_line("category", &mut self.category, CATEGORY_LIMIT);
+        if self.temperature.is_some_and(|temperature| !(0.0..=2.0).contains(&temperature)) {
+            problems.add("temperature", msg!("Give a number from {least} to {most}.", least = 0, most = 2));
+        }
 
         self.quick_prompts.retain(|prompt| !prompt.trim().is_empty());
         for prompt in &mut self.quick_prompts {

@@ -60,6 +60,8 @@ keyed! {
         Platform = "platform" => msg!("Platform"),
         Tool = "tool" => msg!("Tool"),
         Email = "email" => msg!("Email"),
+        Trigger = "trigger" => msg!("Trigger"),
+        Run = "run" => msg!("Run"),
     }
 }
 
@@ -149,6 +151,22 @@ keyed! {
         MemoryRestored = "memory.restored" => msg!("{actor} restored the memory entry {object}"),
         MemoryReverted = "memory.reverted" => msg!("{actor} brought back an earlier content of {object}"),
         MemoryImported = "memory.imported" => msg!("{actor} imported the memory entry {object}"),
+
+        // Runs.
+        AgentPaused = "agent.paused" => msg!("{actor} paused the runs of {object}"),
+        AgentResumed = "agent.resumed" => msg!("{actor} resumed the runs of {object}"),
+        TriggerCreated = "trigger.created" => msg!("{actor} created the trigger {object}"),
+        TriggerChanged = "trigger.changed" => msg!("{actor} changed the trigger {object}"),
+        TriggerEnabled = "trigger.enabled" => msg!("{actor} enabled the trigger {object}"),
+        TriggerDisabled = "trigger.disabled" => msg!("{actor} disabled the trigger {object}"),
+        TriggerSecretMade = "trigger.secret_made" => msg!("{actor} made a new secret for the trigger {object}"),
+        TriggerEnded = "trigger.ended" => msg!("{actor} ended the trigger {object} by deactivating someone"),
+        TriggerDeleted = "trigger.deleted" => msg!("{actor} deleted the trigger {object}"),
+        RunStarted = "run.started" => msg!("{actor} started a run of {object}"),
+        RunCancelled = "run.cancelled" => msg!("{actor} cancelled a run of {object}"),
+        ModelAdded = "platform.model_added" => msg!("{actor} added the model {object}"),
+        ModelChanged = "platform.model_changed" => msg!("{actor} changed the model {object}"),
+        ModelDeleted = "platform.model_deleted" => msg!("{actor} deleted the model {object}"),
 
         // The audit log.
         RetentionChanged = "audit.retention_changed" => msg!("{actor} changed how long the audit log is kept"),

@@ -81,6 +81,7 @@ pub fn check(policy: &Policy, current: &Agent, definition: &Definition, earlier:
         check_additions(policy, &current.publishing(definition.clone()), earlier, &mut problems);
     }
     problems.extend(place);
+    problems.extend(policy.check_model(current, definition.model));
 
     if definition.parent != current.parent()
         && let Some(Unavailable::Blocked(blocked)) = policy.unavailable(current.id)

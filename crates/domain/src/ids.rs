@@ -39,7 +39,7 @@ use uuid::Uuid;
 
 ids!(TenantId, UserId, RoleId, AgentId, SkillId, DraftId, InvitationId, MemoryId, GrantId);
 ids!(ConnectionId, WriteId);
-ids!(ModelId, RunId);
+ids!(ModelId, RunId, TriggerId);
 ids!(KnowledgeId);
 
 impl TenantId {

@@ -20,11 +20,13 @@ pub mod layer;
 pub mod memory;
 
 pub mod message;
+pub mod model;
 pub mod people;
 pub mod platform;
 pub mod policy;
 pub mod proposal;
 pub mod role;
+pub mod run;
 pub mod skill;
 pub mod skill_file;
 pub mod system;
@@ -32,6 +34,7 @@ pub mod tenant;
 pub mod text;
 pub mod text_diff;
 pub mod tools;
+pub mod trigger;
 pub mod upstream;
 pub mod writes;
 

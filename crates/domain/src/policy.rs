@@ -22,6 +22,7 @@ pub struct Policy {
     pub catalog: Arc<Catalog>,
     pub people: Arc<People>,
     pub connections: Connections,
+    pub runner: Arc<crate::model::Runner>,
     pub(crate) roles: Arc<Roles>,
     skills: Arc<Vec<Skill>>,
     /// In alphabetical order.
@@ -105,6 +106,7 @@ impl Policy {
             people,
             connections,
             roles,
+            runner: Arc::default(),
             skills: Arc::new(skills),
             nodes,
             by_id,
@@ -128,6 +130,7 @@ impl Policy {
             catalog,
             people,
             connections,
+            runner: self.runner.clone(),
             roles,
             skills,
             nodes,

@@ -61,6 +61,12 @@ impl Tool {
         TOOLS.iter().find(|tool| tool.name == name)
     }
 
+    /// A run's agent and tenant are fixed, and it has no part in writing definitions.
+    pub fn is_only_for_clients(&self) -> bool {
+        let selects = [HAND_OFF, "plure_return_to_parent_agent", "select_agent", SELECT_TENANT];
+        self.group == ToolGroup::Authoring || selects.contains(&self.name.as_str())
+    }
+
     pub fn is_on(&self, endpoint: Endpoint) -> bool {
         self.areas.iter().all(|area| area.decided_by(endpoint).is_some())
     }

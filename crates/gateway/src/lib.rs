@@ -4,3 +4,4 @@ pub mod mcp;
 pub mod oauth;
 
 mod cors;
+pub mod webhooks;

@@ -6,6 +6,7 @@ mod contoso;
 mod fabrikam;
 mod knowledge;
 mod large;
+mod runs;
 mod sketch;
 mod tokens;
 mod workshop;
@@ -81,13 +82,15 @@ pub async fn fill(service: &Service, clock: &Clock, size: Size) -> Result<Demo> 
     if size == Size::Large {
         large::add_tenants(service).await?;
     }
+    runs::add(service, clock, &demo).await?;
     tokens::add(service, &mut demo).await?;
     Ok(demo)
 }
 
 /// Points the first tenant at the stand-ins, which are served below `url`. It runs at each start of the demo, whose
 /// address may have changed.
-pub async fn connect(_service: &Service, _url: &str) -> Result<()> {
+pub async fn connect(service: &Service, url: &str) -> Result<()> {
+    runs::connect(service, url).await?;
     Ok(())
 }
 

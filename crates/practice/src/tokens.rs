@@ -26,7 +26,7 @@ pub async fn add(service: &Service, demo: &mut Demo) -> Result<()> {
     Ok(())
 }
 
-async fn enter(service: &Service, demo: &Demo, who: &str, tenant: &str) -> Result<OpContext> {
+pub async fn enter(service: &Service, demo: &Demo, who: &str, tenant: &str) -> Result<OpContext> {
     let login = &demo.accounts[who];
     accounts::sign_in(service, &login.email, &login.password.clone().into(), [127, 0, 0, 1].into()).await?.enter(tenant)
 }

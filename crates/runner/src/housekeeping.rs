@@ -27,6 +27,7 @@ pub async fn sweep(service: &Service) {
     report("waiting writes", writes::sweep(service).await);
     report("reset links", password_reset::purge_expired(service).await);
     report("uploaded people", people::import::purge_expired(service).await);
+    report("runs", plure_service::runs::purge_expired(service).await);
     report("memory history", memory::purge_expired(service).await);
     report("audit log", audit::prune(service).await);
 }

@@ -2,6 +2,8 @@
 
 pub mod housekeeping;
 pub mod knowledge;
+mod runs;
 mod worker;
 
+pub use runs::Runner;
 pub use worker::Worker;

@@ -28,6 +28,7 @@ pub enum Task {
     Submitted { draft: DraftId, to: UserId },
     Decided { draft: DraftId, state: DraftState, by: String, reason: String },
     Invitation { id: InvitationId },
+    RunFailed { run: plure_domain::RunId },
     WritesWaiting { tenant: TenantId, to: UserId },
 }
 
@@ -37,6 +38,7 @@ impl Task {
         match self {
             Self::PasswordReset { .. } => 0,
             Self::Submitted { .. } | Self::Decided { .. } | Self::WritesWaiting { .. } => 1,
+            Self::RunFailed { .. } => 1,
             Self::Invitation { .. } => 2,
         }
     }

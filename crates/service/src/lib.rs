@@ -25,11 +25,13 @@ pub mod people;
 pub mod platform;
 pub mod profile;
 pub mod roles;
+pub mod runs;
 pub mod sample;
 pub mod sessions;
 pub mod settings;
 pub mod skills;
 pub mod trash;
+pub mod triggers;
 pub mod upstream;
 pub mod versions;
 pub mod writes;
@@ -78,6 +80,7 @@ pub struct Service {
     memories: Arc<memory::Indexes>,
     knowledge: Arc<knowledge::Indexes>,
     recent_diffs: Arc<drafts::RecentDiffs>,
+    runs: Arc<runs::Signals>,
     clock: Clock,
     has_mail_server: Arc<AtomicBool>,
     emails_per_day: Arc<AtomicU64>,
@@ -99,6 +102,7 @@ impl Service {
             memories: Arc::default(),
             knowledge: Arc::default(),
             recent_diffs: Arc::default(),
+            runs: Arc::default(),
             clock,
             has_mail_server: Arc::default(),
             emails_per_day: Arc::new(plure_domain::email::DAILY_LIMIT.into()),

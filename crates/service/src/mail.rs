@@ -30,6 +30,7 @@ pub enum Link {
     Invitation { token: String },
     PasswordReset { token: String },
     Draft { tenant_slug: String, id: DraftId },
+    Run { tenant_slug: String, id: plure_domain::RunId },
     Approvals { tenant_slug: String },
 }
 
@@ -56,6 +57,7 @@ pub(crate) async fn announce(tx: &Transaction, draft: &draft::Model, reason: &st
 pub async fn compose(service: &Service, job: &Job) -> Result<Option<Letter>> {
     let letter = match &job.0.task.0 {
         Task::Invitation { id } => invited(service, *id).await,
+        Task::RunFailed { run } => crate::triggers::failure_letter(service, *run).await,
         Task::PasswordReset { .. } if job.0.created_at + VALID_MINUTES * MINUTE < service.now() => return Ok(None),
         Task::PasswordReset { email, language } => reset(service, email, *language).await,
         Task::WritesWaiting { tenant, to } => writes_waiting(service, *tenant, *to).await,

@@ -87,7 +87,9 @@ pub async fn current(
         Some(cached) if cached.people_revision == tenant.people_revision => cached.policy.people.clone(),
         _ => Arc::new(People::new(members(db, tenant.id, true).await?)),
     };
-    let policy = Arc::new(load(db, tenant.id, people, &earlier).await?);
+    let mut policy = load(db, tenant.id, people, &earlier).await?;
+    policy.runner = Arc::new(crate::models::runner_of(db, tenant.id).await?);
+    let policy = Arc::new(policy);
     let cached = Cached { revisions, people_revision: tenant.people_revision, policy: policy.clone() };
     service.policies.0.write().insert(tenant.id, cached);
     Ok(policy)

@@ -152,3 +152,8 @@ pub async fn add_agents(cx: &OpContext, definitions: Vec<(AgentId, Definition)>)
     tx.changes_policy();
     tx.commit().await
 }
+
+/// The server itself with staff's powers, for the demo's own set-up.
+pub fn as_server(service: &Service) -> crate::StaffContext {
+    crate::StaffContext { service: service.clone(), actor: crate::audit::Actor::server() }
+}

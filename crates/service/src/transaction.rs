@@ -111,6 +111,10 @@ impl Transaction {
         self.events.push(event);
     }
 
+    pub fn has_recorded(&self) -> bool {
+        !self.events.is_empty()
+    }
+
     /// Refuses to commit a change that has recorded nothing.
     pub async fn commit(self) -> Result<()> {
         if self.events.is_empty() {

@@ -81,6 +81,7 @@ pub async fn delete(cx: &OpContext, id: AgentId) -> Result<()> {
     if let Some(obstacle) = obstacle(&policy, agent) {
         return Err(Error::refused(obstacle));
     }
+    crate::triggers::check_unused(&tx, id).await?;
     let ancestors = policy.chain(agent.parent()).ok_or_else(|| Error::internal("a broken chain"))?;
     // An ancestor's disable by staff goes with it, or restoring it elsewhere would get round that.
     let staff_block = match policy.unavailable(id) {

@@ -4,10 +4,12 @@
 //! not said here, but in `plure_domain::tools`, under the same name.
 
 mod agents;
+mod delegation;
 mod email;
 mod hand_off;
 mod knowledge;
 mod memory;
+mod models;
 mod offer;
 mod path;
 mod proposals;
@@ -22,6 +24,8 @@ mod trial;
 mod upstream;
 mod write;
 
+pub use delegation::Delegated;
+pub use models::Tried;
 pub use offer::{Offered, QuickPrompt, quick_prompts};
 pub use path::Answer;
 pub use refusal::{Refusal, Reply};

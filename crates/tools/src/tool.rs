@@ -4,7 +4,7 @@ use std::{borrow::Cow, sync::Arc};
 
 use futures_util::{FutureExt, future::BoxFuture};
 use plure_domain::{
-    tools::SEND_EMAIL,
+    tools::{self, SEND_EMAIL},
     upstream::Definition,
     writes::{Verdict, WriteKind},
 };
@@ -211,6 +211,9 @@ impl Tool {
     }
 
     pub(crate) fn withheld_from(&self, caller: &Caller) -> Option<Text> {
+        if caller.run().is_some() && tools::Tool::find(&self.name).is_some_and(tools::Tool::is_only_for_clients) {
+            return Some("A run cannot select another agent or tenant, hand off, or work on definitions.".into());
+        }
         // Whether a write is refused outright does not hang on where it goes, email aside.
         let kind = if self.name == SEND_EMAIL { WriteKind::Email } else { WriteKind::Own };
         let writes = self.effect.is_write() && self.effect != Effect::Delegates;

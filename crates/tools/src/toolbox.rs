@@ -31,6 +31,7 @@ impl Toolbox {
         let mut toolbox = Self { outside: outside.clone(), servers: Servers::new(outside), rate, ..Self::default() };
         crate::agents::register(&mut toolbox);
         crate::hand_off::register(&mut toolbox);
+        crate::delegation::register(&mut toolbox);
         crate::staff::register(&mut toolbox);
         crate::release::register(&mut toolbox);
         crate::memory::register(&mut toolbox);

@@ -1,5 +1,7 @@
 //! Stand-ins for systems that cannot run here. They follow documented behaviour, and hold only sample data.
 
+pub mod models;
+
 use axum::Router;
 
 /// Where the demo serves them.
@@ -7,5 +9,5 @@ pub const PATH: &str = "/practice";
 
 /// Each call makes a fresh set, with its data in memory.
 pub fn router() -> Router {
-    Router::new()
+    Router::new().nest("/models", models::router())
 }

@@ -62,6 +62,23 @@ impl Caller {
         self.0.grant.run
     }
 
+    pub fn runner_is_on(&self) -> bool {
+        self.0.policy.runner.is_on
+    }
+
+    /// Tells a call that was refused from one that failed, which a client reads alike.
+    pub fn recorded_outcome(&self) -> Option<plure_domain::audit::Outcome> {
+        *self.0.outcome.lock()
+    }
+
+    /// Like [`Self::obstacle`], without the advice to select another agent.
+    pub fn unavailability_for_run(&self) -> Option<String> {
+        let agent = self.0.selection.agent;
+        let denial = || plure_domain::access::Access::obstacle(&self.0.policy, self.person(), agent, self.pin());
+        let suspension = self.check_tenant().err().map(|suspended| suspended.to_string());
+        suspension.or_else(|| Some(self.unavailability(agent, denial()?)))
+    }
+
     /// `None` for a caller with no token.
     pub fn grant(&self) -> Option<GrantId> {
         Some(self.0.grant.id).filter(|id| !id.0.is_nil())

@@ -28,6 +28,8 @@ pub(super) struct Settled {
     pub policy: Arc<Policy>,
     person: Person,
     pub effects: Mutex<Effects>,
+    /// That of the last call that was recorded.
+    pub outcome: Mutex<Option<plure_domain::audit::Outcome>>,
     pub progress: OnceLock<tokio::sync::mpsc::Sender<super::Progress>>,
 }
 
@@ -61,8 +63,18 @@ impl Caller {
                 selection = Selection::of(selection.tenant, Some(named));
             }
         }
-        let (effects, progress) = Default::default();
-        Ok(Some(Self(Arc::new(Settled { grant, selection, policy, person, effects, progress }))))
+        let (effects, outcome, progress) = Default::default();
+        Ok(Some(Self(Arc::new(Settled { grant, selection, policy, person, effects, outcome, progress }))))
+    }
+
+    /// This caller as they would be with `definition` published for `agent`.
+    pub(crate) fn trying(self, agent: AgentId, definition: &plure_domain::agent::Definition) -> Self {
+        let Settled { grant, selection, policy, person, .. } = &*self.0;
+        let Some(agent) = policy.agent(agent) else { return self.clone() };
+        let policy = Arc::new(policy.with_agent(agent.publishing(definition.clone())));
+        let ((effects, outcome, progress), person) = (Default::default(), person.clone());
+        let (grant, selection) = (grant.clone(), selection.clone());
+        Self(Arc::new(Settled { grant, selection, policy, person, effects, outcome, progress }))
     }
 
     /// This caller by the choice at consent and the header alone, whatever was selected since.

@@ -64,6 +64,7 @@ impl Caller {
         (row.outcome, row.agent_id) = (outcome.key().to_owned(), agent.map(|agent| agent.id));
         row.client = Some(self.client().to_owned());
 
+        *self.0.outcome.lock() = Some(outcome);
         let effects = std::mem::take(&mut *self.0.effects.lock());
         let effects = if outcome == Outcome::Done { effects } else { Default::default() };
         let grant = &self.0.grant;

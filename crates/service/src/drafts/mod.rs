@@ -42,7 +42,7 @@ fn visible(cx: &OpContext) -> sea_orm::Select<draft::Entity> {
     }
 }
 
-async fn find(cx: &OpContext, db: &impl ConnectionTrait, id: DraftId) -> Result<draft::Model> {
+pub(crate) async fn find(cx: &OpContext, db: &impl ConnectionTrait, id: DraftId) -> Result<draft::Model> {
     visible(cx).filter(draft::Column::Id.eq(id)).one(db).await?.ok_or(Error::NotFound)
 }
 

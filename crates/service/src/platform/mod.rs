@@ -5,6 +5,7 @@
 
 pub mod agents;
 pub mod clones;
+pub mod models;
 pub mod switches;
 pub mod system_agents;
 pub mod tenants;

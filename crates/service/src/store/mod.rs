@@ -11,6 +11,7 @@ mod grants;
 mod knowledge;
 mod people;
 mod records;
+mod runs;
 mod staff;
 mod upstream;
 
@@ -25,6 +26,7 @@ pub use grants::*;
 pub use knowledge::*;
 pub use people::*;
 pub use records::*;
+pub use runs::*;
 use sea_orm::{ActiveModelTrait, ConnectionTrait, EntityTrait, IntoActiveModel, Iterable, Statement, Value};
 pub use staff::*;
 pub use upstream::*;

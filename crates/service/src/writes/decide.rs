@@ -57,6 +57,11 @@ pub async fn for_release(cx: &OpContext, id: WriteId) -> Result<Release> {
         Some(id) => grant::Entity::find_by_id(id).filter(grants::live(cx.now())).one(db).await?.is_some(),
         None => true,
     };
+    // It may have been asked for at the very moment that its run was cancelled.
+    let is_connected = match row.run_id {
+        Some(run) => !crate::runs::has_ended(db, run).await?,
+        None => is_connected,
+    };
     let super::Origin { resource, agent, pin, client, mandate, .. } = row.origin.0;
     let behalf =
         Behalf { user: row.user_id, tenant: row.tenant_id, resource, agent, pin, client, mandate, run: row.run_id };

@@ -86,11 +86,13 @@ pub fn excerpt<'a>(policy: &Policy, user: UserId, contents: impl Iterator<Item =
         _ => None,
     });
     let people: BTreeSet<_> = people.flatten().collect();
-    Policy::new(
+    let mut excerpt = Policy::new(
         parents.filter_map(|id| policy.agent(id)).cloned().collect(),
         roles.cloned().collect(),
         skills.cloned().collect(),
         policy.connections.clone(),
         Arc::new(People::new(people.into_iter().filter_map(|id| policy.people.get(*id)).cloned().collect())),
-    )
+    );
+    excerpt.runner = policy.runner.clone();
+    excerpt
 }

@@ -1,0 +1,107 @@
+//! What the pages about runs and triggers share.
+
+use plure_domain::{
+    model::{Money, Runner},
+    run::RunState,
+    text::Search,
+};
+use plure_service::{Millis, runs::Run};
+
+use crate::prelude::*;
+
+pub fn state_badge(state: RunState) -> Html {
+    let tone = match state {
+        RunState::Queued | RunState::Cancelled => Tone::Neutral,
+        RunState::Running | RunState::AwaitingSubAgents => Tone::Info,
+        RunState::AwaitingApproval => Tone::Warning,
+        RunState::Succeeded => Tone::Success,
+        RunState::Failed => Tone::Danger,
+    };
+    let dot = (state == RunState::Running).then(|| html! { <span class="at-work"></span> });
+    badge(tone, html! { {dot}{say(&state.label())} })
+}
+
+/// A step often costs less than a cent.
+pub fn dollars(Money(millionths): Money) -> String {
+    let decimals = if (1..1_000_000).contains(&millionths) { 4 } else { 2 };
+    format!("${:.decimals$}", millionths as f64 / 1e6)
+}
+
+/// With a narrow space between thousands, which reads alike in both languages.
+pub fn grouped(count: i64) -> String {
+    match count {
+        ..1_000 => count.to_string(),
+        _ => format!("{}\u{202f}{:03}", grouped(count / 1_000), count % 1_000),
+    }
+}
+
+pub fn span(millis: Millis) -> String {
+    match millis.max(0) / 1_000 {
+        0 => format!("{} ms", millis.max(0)),
+        seconds @ ..60 => format!("{seconds} s"),
+        seconds @ ..3_600 => format!("{} min {} s", seconds / 60, seconds % 60),
+        seconds => format!("{} h {} min", seconds / 3_600, seconds / 60 % 60),
+    }
+}
+
+pub fn duration(run: &Run) -> String {
+    span(run.ended_at.unwrap_or_else(|| visit().service().now()) - run.created_at)
+}
+
+/// Has the islands load the page's live parts again after so many milliseconds, for as long as it is among them.
+pub fn following(pause: u32) -> Html {
+    html! { <span hidden=true data-polls=pause></span> }
+}
+
+/// Says what keeps any agent from running here, and who can change it.
+pub fn readiness(runner: &Runner) -> Option<Html> {
+    let is_staff = visit().account.as_ref().is_some_and(|account| account.is_staff());
+    let (text, label, path) = if !runner.is_on {
+        (t!("Plur-e has switched this server's runner off."), t!("Switches"), paths::SWITCHES)
+    } else if runner.for_agents().next().is_none() {
+        let text =
+            t!("No AI model is available to agents yet. Plur-e staff add one in the platform area, under Models.");
+        (text, t!("Add a model"), paths::NEW_MODEL)
+    } else {
+        return None;
+    };
+    Some(banner(Tone::Warning, html! { {text}" "{is_staff.then(|| link(label, path))} }))
+}
+
+/// A select in a live form, with a search box beside it once its options are too many.
+pub struct Chooser {
+    pub name: &'static str,
+    pub label: String,
+    /// The option that stands for no choice.
+    pub none: String,
+    pub stored: String,
+}
+
+impl Chooser {
+    const OFFERED: usize = 40;
+
+    pub fn among<'a, Id: ToString>(self, form: &Form, all: impl Iterator<Item = (Id, &'a str)>) -> Html {
+        let (all, find): (Vec<_>, _) = (all.collect(), format!("find_{}", self.name));
+        let typed = |name: &str| form.typed().filter(|typed| typed.has(name)).map(|typed| typed.text(name));
+        let (search, chosen) =
+            (Search::new(&typed(&find).unwrap_or_default()), typed(self.name).unwrap_or(self.stored));
+        let option = |(id, name): &(Id, &str)| (id.to_string(), (*name).to_owned());
+        let mut options: Options =
+            all.iter().filter(|(_, name)| search.matches(&[name])).take(Self::OFFERED).map(option).collect();
+        if !chosen.is_empty() && options.iter().all(|(id, _)| *id != chosen) {
+            options.splice(..0, all.iter().find(|(id, _)| id.to_string() == chosen).map(option));
+        }
+        let select = form.select(self.name, self.label.clone(), &chosen, any_or(self.none, options));
+        if all.len() <= Self::OFFERED || form.is_read_only() {
+            return select.html();
+        }
+        let (id, prompt) = (format!("{}-choices", self.name), t!("Search: {what}", what = self.label));
+        html! {
+            <div class="run-chooser">
+                <div id=id.clone() data-live=true>{select}</div>
+                {form.search(&find, prompt)}
+                {button(t!("Find")).refreshing(&id).without_scripts()}
+            </div>
+        }
+    }
+}

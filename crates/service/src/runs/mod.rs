@@ -1,0 +1,142 @@
+//! Agents at work on the server. A run is a row and its steps; whichever server holds its lease takes it forward.
+//!
+//! A run and those that it delegated are a tree, and the root's row is the tree's lock. It is taken after the
+//! tenant's row, and before the head of the audit chain.
+
+pub mod chat;
+pub mod delegations;
+mod journal;
+mod lease;
+mod read;
+mod stop;
+mod trees;
+mod usage;
+
+use std::sync::OnceLock;
+
+pub use journal::{Entry, Grant, Then, Wish};
+pub use lease::{Due, LEASE, Lease, claim, due};
+use plure_domain::{
+    AgentId, DraftId, ModelId, RunId, TriggerId, UserId,
+    agent::Agent,
+    audit::{Action, ObjectKind},
+    grant::Resource,
+    model::Money,
+    run::{Log, RunKind, RunState, Step},
+    writes::Mandate,
+};
+pub use read::{Filter, Outline, Run, Story, active, get, list, outline};
+use serde::{Deserialize, Serialize};
+pub use stop::{cancel, purge_expired, set_paused};
+pub(crate) use stop::{has_ended, stop_where};
+use tokio::sync::{Notify, mpsc};
+pub use usage::{Tally, Usage, usage};
+
+use crate::store::{prelude::*, run, run_step};
+
+const TITLE_LIMIT: usize = 120;
+
+/// What one process shares among its runs. Other processes find the same things out by asking every second.
+#[derive(Default)]
+pub(crate) struct Signals {
+    journal: OnceLock<mpsc::UnboundedSender<journal::Queued>>,
+    due: Notify,
+    ended: Notify,
+}
+
+impl Service {
+    /// Returns when this process has made a run due.
+    pub async fn a_run_is_due(&self) {
+        self.runs.due.notified().await;
+    }
+
+    pub(crate) fn wake_runner(&self) {
+        self.runs.due.notify_one();
+    }
+}
+
+/// Fixed when a run starts.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Terms {
+    pub resource: Resource,
+    pub pin: Option<AgentId>,
+    pub mandate: Mandate,
+    pub model: Option<ModelId>,
+    /// A chat tries this draft in place of its agent's published version.
+    pub draft: Option<DraftId>,
+}
+
+pub(crate) struct NewRun<'a> {
+    pub user: UserId,
+    pub agent: &'a Agent,
+    pub kind: RunKind,
+    pub parent: Option<&'a run::Model>,
+    pub trigger: Option<TriggerId>,
+    pub firing: Option<String>,
+    /// The name of its trigger, or of the client that delegated it.
+    pub source: &'a str,
+    pub terms: Terms,
+    pub budget: Money,
+    pub task: String,
+    pub delivery: Option<String>,
+}
+
+/// Queues it. Wake the runner after the commit.
+pub(crate) async fn add(tx: &mut Transaction, new: NewRun<'_>) -> Result<RunId> {
+    let (id, agent) = (RunId::generate(), new.agent);
+    let first_line = new.task.trim().lines().next().unwrap_or_default();
+    let row = run::Model {
+        id,
+        tenant_id: tx.tenant.id,
+        user_id: new.user,
+        agent_id: agent.id,
+        agent_name: agent.name().to_owned(),
+        root_id: new.parent.map_or(id, |parent| parent.root_id),
+        parent_id: new.parent.map(|parent| parent.id),
+        kind: Key(new.kind),
+        trigger_id: new.trigger,
+        firing: new.firing,
+        source: new.source.to_owned(),
+        title: first_line.chars().take(TITLE_LIMIT).collect(),
+        terms: Json(new.terms),
+        budget: new.budget.0,
+        created_at: tx.now,
+        state: Key(RunState::Queued),
+        stop: None,
+        detail: String::new(),
+        partial: String::new(),
+        lease: 0,
+        due_at: Some(tx.now),
+        awaits: None,
+        ended_at: None,
+        logged: 1,
+        steps: 0,
+        refusals: 0,
+        tokens: 0,
+        cost: 0,
+        reserved: 0,
+    };
+    tx.record(event(Action::RunStarted, &row).detail("kind", new.kind).detail("source", new.source));
+    insert(&tx.db, row).await?;
+    let step = Json(Step::Asked { text: new.task, delivery: new.delivery });
+    insert(&tx.db, run_step::Model { run_id: id, seq: 0, at: tx.now, step }).await?;
+    Ok(id)
+}
+
+fn event(action: Action, run: &run::Model) -> Event {
+    Event::new(action, ObjectKind::Run, run.id.0, &run.agent_name)
+}
+
+pub(crate) fn is_under_way() -> Condition {
+    Condition::all().add(run::Column::DueAt.is_not_null())
+}
+
+/// In the order of `runs`.
+async fn logs(db: &impl ConnectionTrait, runs: &[RunId]) -> Result<Vec<Log>> {
+    let steps = run_step::Entity::find().filter(run_step::Column::RunId.is_in(runs.iter().copied()));
+    let mut logs = std::collections::HashMap::<_, Log>::new();
+    for row in steps.order_by_asc(run_step::Column::RunId).order_by_asc(run_step::Column::Seq).all(db).await? {
+        logs.entry(row.run_id).or_default().0.push((row.at, row.step.0));
+    }
+    Ok(runs.iter().map(|id| logs.remove(id).unwrap_or_default()).collect())
+}
