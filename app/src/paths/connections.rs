@@ -21,6 +21,14 @@ impl Paths {
         self.under(format_args!("connections/{id}/settings"))
     }
 
+    pub fn connection_warehouse(&self, id: ConnectionId) -> String {
+        self.under(format_args!("connections/{id}/warehouse"))
+    }
+
+    pub fn connection_tables(&self, id: ConnectionId) -> String {
+        self.under(format_args!("connections/{id}/tables"))
+    }
+
     pub fn approvals(&self) -> String {
         self.under("approvals")
     }

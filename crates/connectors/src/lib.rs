@@ -1,5 +1,6 @@
 //! Everything that calls out of the server.
 
+pub mod erp;
 pub mod http;
 pub mod mcp;
 pub mod models;

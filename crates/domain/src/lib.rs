@@ -10,6 +10,7 @@ pub mod cloning;
 pub mod connection;
 pub mod draft;
 pub mod email;
+pub mod erp;
 pub mod fit;
 pub mod grant;
 pub mod ids;
@@ -21,6 +22,7 @@ pub mod memory;
 
 pub mod message;
 pub mod model;
+pub mod odata;
 pub mod people;
 pub mod platform;
 pub mod policy;

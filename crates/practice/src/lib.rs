@@ -2,6 +2,7 @@
 
 pub mod stand_ins;
 
+mod business_systems;
 mod contoso;
 mod fabrikam;
 mod knowledge;
@@ -91,6 +92,7 @@ pub async fn fill(service: &Service, clock: &Clock, size: Size) -> Result<Demo> 
 /// address may have changed.
 pub async fn connect(service: &Service, url: &str) -> Result<()> {
     runs::connect(service, url).await?;
+    business_systems::connect(service, url).await?;
     Ok(())
 }
 

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use plure_domain::{
-    AgentId, Problems, RoleId, UserId,
+    AgentId, Keyed, Problems, RoleId, UserId,
     agent::{Agent, Definition},
     audit::Action,
     draft::Subject,
@@ -97,6 +97,21 @@ pub(crate) async fn begin(cx: &OpContext) -> Result<Transaction> {
 pub async fn account_of(cx: &OpContext, user: UserId) -> Result<Account> {
     let known = cx.tenant().is_sample && cx.refreshed().await?.policy().await?.people.get(user).is_some();
     Account::load(&cx.service, user).await?.filter(|_| known).ok_or(Error::NotFound)
+}
+
+/// One of the sample tenant's administrators, for the demo's set-up at each start. `None` if it is gone or suspended.
+pub async fn administrator(service: &Service, slug: &str) -> Result<Option<OpContext>> {
+    use store::tenant::{Column, Entity};
+    let sample = Entity::find().filter(Column::Slug.eq(slug)).filter(Column::IsSample.eq(true));
+    let Some(tenant) = sample.filter(Column::Suspension.is_null()).one(&service.db.reader).await? else {
+        return Ok(None);
+    };
+    let administrators = (membership::Entity::find().filter(membership::Column::TenantId.eq(tenant.id)))
+        .filter(membership::Column::Standing.eq(Standing::Administrator.key()))
+        .filter(membership::Column::Active.eq(true));
+    let first = administrators.order_by_asc(membership::Column::UserId).one(&service.db.reader).await?;
+    let Some(first) = first else { return Ok(None) };
+    Account::load(service, first.user_id).await?.map(|account| account.enter(slug)).transpose()
 }
 
 pub async fn add_people(cx: &OpContext, people: Vec<SamplePerson>) -> Result<Vec<UserId>> {

@@ -6,6 +6,7 @@
 mod agents;
 mod delegation;
 mod email;
+mod erp;
 mod hand_off;
 mod knowledge;
 mod memory;

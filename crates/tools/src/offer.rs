@@ -53,8 +53,10 @@ impl Toolbox {
 
     /// The server's own, then the active agent's.
     pub fn instructions(&self, caller: &Caller) -> String {
-        let advice = self.tools(caller).into_iter().filter_map(|offered| offered.tool.advice.map(str::to_owned));
-        advice.chain([crate::agents::briefing(caller)]).collect::<Vec<_>>().join("\n\n")
+        let mut advice: Vec<_> = self.tools(caller).into_iter().filter_map(|offered| offered.tool.advice).collect();
+        // A family of tools shares one paragraph.
+        advice.dedup();
+        advice.into_iter().map(str::to_owned).chain([crate::agents::briefing(caller)]).collect::<Vec<_>>().join("\n\n")
     }
 }
 

@@ -19,6 +19,7 @@ pub struct Outside {
 #[derive(Default)]
 pub struct Toolbox {
     pub outside: Outside,
+    pub(crate) erp: Arc<crate::erp::Systems>,
     pub(crate) tools: Vec<Arc<Tool>>,
     pub(crate) servers: Servers,
     pub(crate) resources: Vec<Resource>,
@@ -33,6 +34,7 @@ impl Toolbox {
         crate::hand_off::register(&mut toolbox);
         crate::delegation::register(&mut toolbox);
         crate::staff::register(&mut toolbox);
+        crate::erp::register(&mut toolbox);
         crate::release::register(&mut toolbox);
         crate::memory::register(&mut toolbox);
         crate::skills::register(&mut toolbox);

@@ -17,7 +17,7 @@ impl Toolbox {
     pub async fn test_connection(&self, cx: &OpContext, id: ConnectionId) -> Result<Vec<Check>> {
         let credential = connections::credential(cx, id).await?;
         let checks: Vec<Check> = match &credential.connection.definition.target {
-            Target::BusinessCentral(_) | Target::Dataverse(_) => Vec::new(),
+            Target::BusinessCentral(_) | Target::Dataverse(_) => self.test_erp(&credential).await?,
 
             Target::Mcp(_) => self.read_server(cx, id).await?.checks(),
         };

@@ -7,7 +7,7 @@ use plure_domain::{
     area::{AREAS, Area, AreaKind, Level},
     connection::{
         Connection, ConnectionDefinition, Connections, Target,
-        erp::DataverseSettings,
+        erp::{AddedTable, DataverseSettings},
         upstream::{McpSettings, Mode},
     },
     tools::{Listing, TOOLS, Tool, ToolGroup},
@@ -52,7 +52,8 @@ fn server(number: usize) -> Connection {
 }
 
 fn crm() -> Connection {
-    connection(2, Target::Dataverse(DataverseSettings { added: vec!["new_visit".into()], ..Default::default() }))
+    let visits = AddedTable { name: "new_visit".into(), label: "Visit".into(), area: "crm_table_new_visit".into() };
+    connection(2, Target::Dataverse(DataverseSettings { tables: vec![visits], ..Default::default() }))
 }
 
 /// The two servers', then the added table's.

@@ -30,7 +30,7 @@ async fn a_tool_that_is_not_listed_does_not_run_when_called_by_name() {
     assert_eq!(site.last_call().await.outcome, Some(Outcome::Refused));
     assert_eq!(client.agent().await, "Desk");
 
-    for tool in [STAFF_TOOLS[0], "bc_sales_read", "made_up"] {
+    for tool in [STAFF_TOOLS[0], "crm_query", "made_up"] {
         let answer = client.post("tools/call", json!({"name": tool})).await.answer().await;
         assert_eq!(answer["error"]["code"], -32602, "{tool}");
         assert_eq!(site.last_call().await.object_name, tool);

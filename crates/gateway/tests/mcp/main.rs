@@ -6,6 +6,7 @@ mod audit;
 mod bad_input;
 mod client;
 mod email;
+mod erp;
 mod hand_off;
 mod knowledge;
 mod memory;

@@ -1,6 +1,7 @@
 //! Stand-ins for systems that cannot run here. They follow documented behaviour, and hold only sample data.
 
 pub mod models;
+pub mod microsoft;
 
 use axum::Router;
 
@@ -9,5 +10,5 @@ pub const PATH: &str = "/practice";
 
 /// Each call makes a fresh set, with its data in memory.
 pub fn router() -> Router {
-    Router::new().nest("/models", models::router())
+    Router::new().nest("/models", models::router()).merge(microsoft::router(microsoft::ALLOWANCE))
 }

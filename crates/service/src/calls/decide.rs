@@ -4,6 +4,8 @@ use plure_domain::{
     AgentId, Keyed,
     access::{Access, Catalog, Cause, Denial, Source},
     agent::Agent,
+    area::Level,
+    connection::Connection,
     tools::{Listing, SELECT_TENANT, STAFF_TOOLS, Tool},
 };
 
@@ -44,6 +46,23 @@ impl Caller {
             None => self.obstacle(),
         };
         reason.map_or(Ok(()), |reason| Err(refusal(reason)))
+    }
+
+    /// Whether a tool that is allowed may use `level` on the area with this key. A refusal goes on from what
+    /// reached the area: "… needs Read on Leads, which the user does not have."
+    pub fn decide_area(&self, key: &str, level: Level) -> Result<(), String> {
+        let (catalog, endpoint) = (&self.0.policy.catalog, self.resource().endpoint());
+        let found = catalog.find_area(key).and_then(|area| Some((area, catalog.area(endpoint?, area, level)?)));
+        let (area, index) = found.ok_or("is in no area of this endpoint.")?;
+        let Some(Denial { source, .. }) = self.access().denial(index) else { return Ok(()) };
+        let who = self.level(self.0.selection.agent, source);
+        let advice = if source == Source::Person { "Ask a tenant administrator for it." } else { ASK_OR_SELECT };
+        Err(format!("needs {} on {}, which {who} does not have. {advice}", level.label(), area.label()))
+    }
+
+    /// The tenant's connection for this endpoint; on `/mcp`, the first of them.
+    pub fn connection(&self) -> Option<&Connection> {
+        self.0.policy.connections.iter().find(|connection| Some(connection.endpoint()) == self.resource().endpoint())
     }
 
     /// For lists: works out the caller's access once, for any number of tools.

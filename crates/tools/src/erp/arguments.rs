@@ -1,0 +1,80 @@
+//! What both systems' tools take and give. Descriptions are short, since a list repeats them for each section.
+
+use std::collections::BTreeMap;
+
+use plure_domain::odata::Query;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::{Refusal, Reply};
+
+pub type Object = Map<String, Value>;
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[schemars(description = "Such as {\"city\":\"York\",\"amount\":{\"gt\":9},\"or\":[{…},{…}]}. \
+    Operators: eq ne gt ge lt le in contains startswith endswith.")]
+pub struct Filter(pub Object);
+
+/// A list of names is taken too, as models often send one.
+#[derive(Default)]
+pub struct Expand(pub BTreeMap<String, Query>);
+
+impl<'de> Deserialize<'de> for Expand {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let read = match Value::deserialize(deserializer)? {
+            names @ Value::Array(_) => Vec::<String>::deserialize(names)
+                .map(|names| names.into_iter().map(|name| (name, Query::default())).collect()),
+            queries => BTreeMap::deserialize(queries),
+        };
+        read.map(Self).map_err(serde::de::Error::custom)
+    }
+}
+
+impl JsonSchema for Expand {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Expand".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let description = "Related records: {\"relation\":{}}. Each may have select, filter, order_by, limit, expand.";
+        json_schema!({"type": "object", "description": description})
+    }
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Found {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub company: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rows: Option<Vec<Object>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub total: Option<u64>,
+    /// There are more rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cursor: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub record: Option<Object>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<Object>,
+}
+
+impl Found {
+    pub fn described(description: Object) -> Self {
+        Self { description: Some(description), ..Self::default() }
+    }
+}
+
+pub fn required<T>(name: &str, value: Option<T>, operation: &str) -> Reply<T> {
+    value.ok_or_else(|| Refusal::argument(name, format_args!("`{operation}` needs it.")))
+}
+
+/// An argument that would be ignored is refused: its sender expects it to narrow what happens.
+pub fn refuse_unused(operation: &str, given: &[(&str, bool)]) -> Reply<()> {
+    match given.iter().find(|(_, is_given)| *is_given) {
+        Some((name, _)) => Err(Refusal::argument(name, format_args!("`{operation}` does not take it."))),
+        None => Ok(()),
+    }
+}
