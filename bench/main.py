@@ -15,6 +15,7 @@ from pathlib import Path
 import audit
 import calls
 import knowledge
+import erp
 import pages
 import peer
 import people
@@ -27,6 +28,7 @@ PARTS = {
     "calls": calls.measure,
     "pages": pages.measure,
     "contextforge": peer.measure,
+    "erp": erp.measure,
     "audit": audit.measure,
     "postgres": postgres.measure,
     "knowledge": knowledge.measure,

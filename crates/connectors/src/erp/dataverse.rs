@@ -46,7 +46,7 @@ pub async fn table_names(remote: &Remote) -> Result<Vec<(String, String)>> {
 pub async fn table(remote: &Remote, logical_name: &str) -> Result<Table> {
     let definition =
         || Request::get(System::data_path()).at(format!("EntityDefinitions(LogicalName='{logical_name}')"));
-    let request = definition().with("$select", "EntitySetName,PrimaryIdAttribute,PrimaryNameAttribute");
+    let request = definition().with("$select", "DisplayName,EntitySetName,PrimaryIdAttribute,PrimaryNameAttribute");
     let entity = remote.json(request.with("$expand", PARTS)).await?;
     let cast = |kind| {
         let request = definition().at("Attributes").at(format!("Microsoft.Dynamics.CRM.{kind}AttributeMetadata"));
@@ -69,6 +69,7 @@ pub async fn table(remote: &Remote, logical_name: &str) -> Result<Table> {
     let usual = entity["PrimaryNameAttribute"].as_str().into_iter().chain(usual.split(' ')).chain([key.as_str()]);
     Ok(Table {
         name: logical_name.to_owned(),
+        label: label(&entity["DisplayName"]),
         usual: usual.filter(|name| fields.iter().any(|field| field.name == *name)).map(str::to_owned).collect(),
         links: links(&entity, logical_name),
         writes: Verb::ALL.into(),

@@ -103,6 +103,7 @@ impl Entry {
         let action = |name: &str| Action { name: name.to_owned(), parameters: Vec::new() };
         Table {
             set: name.clone(),
+            label: None,
             name,
             key: self.key.or_else(|| fields.iter().any(|field| field.name == "id").then(|| "id".to_owned())),
             usual: self.usual.split_whitespace().map(str::to_owned).collect(),

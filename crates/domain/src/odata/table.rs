@@ -8,6 +8,8 @@ use super::{Dialect, Outcome, Stop, quoted, refuse, value};
 pub struct Table {
     /// What a caller calls it.
     pub name: String,
+    /// What people call one of its records, where the service says.
+    pub label: Option<String>,
     /// What its URL calls it.
     pub set: String,
     /// The field that names a record. Reports have none.
@@ -178,10 +180,22 @@ impl Table {
         Ok(format!("{set}({})", value::literal(dialect, self.field(key)?, &Value::from(id))?))
     }
 
+    /// What a person would call any of its records: a `salesOrders` is a "sales order".
+    pub fn noun(&self) -> String {
+        let spaced = |letter: char| if letter.is_uppercase() { format!(" {letter}") } else { letter.to_string() };
+        let plural = || self.name.chars().map(spaced).collect::<String>();
+        let singular = |words: String| match words.strip_suffix('s').filter(|stem| !stem.ends_with(['s', 'u'])) {
+            Some(stem) => stem.strip_suffix("ie").map_or_else(|| stem.to_owned(), |stem| format!("{stem}y")),
+            None => words,
+        };
+        self.label.clone().unwrap_or_else(|| singular(plural())).to_lowercase()
+    }
+
     /// What a person would call this record.
     pub fn title<'a>(&self, row: &'a Value) -> Option<&'a str> {
-        let texts =
-            self.usual.iter().filter(|name| self.find_field(name).is_some_and(|field| field.kind == Kind::Text));
+        let is_text = |name: &&String| self.find_field(name).is_some_and(|field| field.kind == Kind::Text);
+        let others = self.fields.iter().map(|field| &field.name).filter(|_| self.usual.is_empty());
+        let texts = self.usual.iter().chain(others).filter(is_text);
         texts.chain(&self.key).filter_map(|name| row[name].as_str()).find(|text| !text.is_empty())
     }
 }

@@ -1,7 +1,7 @@
 //! Stand-ins for systems that cannot run here. They follow documented behaviour, and hold only sample data.
 
-pub mod models;
 pub mod microsoft;
+pub mod models;
 
 use axum::Router;
 

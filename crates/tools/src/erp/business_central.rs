@@ -48,6 +48,8 @@ const CONTENTS: [(&str, &str); 10] = [
 ];
 
 pub fn register(toolbox: &mut Toolbox) {
+    // Every section has the same schemas, so one copy of each is kept.
+    let mut schemas = [None, None];
     for section in Area::of_kind(AreaKind::Section) {
         let (key, label): (&'static str, _) = (&section.key, section.label());
         let contents = CONTENTS.iter().find(|(section, _)| *section == key);
@@ -66,7 +68,9 @@ pub fn register(toolbox: &mut Toolbox) {
         );
         let writer =
             Tool::writing(format!("{key}_write"), format!("Write: {label}"), Effect::Sends, description, handler);
-        for tool in [reader.advising(ADVICE), writer] {
+        for (mut tool, shared) in [reader.advising(ADVICE), writer].into_iter().zip(&mut schemas) {
+            let first = shared.get_or_insert_with(|| (tool.input_schema.clone(), tool.output_schema.clone()));
+            (tool.input_schema, tool.output_schema) = first.clone();
             toolbox.add(tool.withheld_when(move |caller| why_withheld(caller, key)));
         }
     }

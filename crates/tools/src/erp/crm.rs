@@ -83,7 +83,7 @@ async fn describe(mut session: Session, Describe { table }: Describe) -> Reply<F
         let table = session.table(&table, Need::Read).await?;
         return Ok(Found::described(describe::table(&session, &table)));
     }
-    let present = session.heard(session.system.table_names().await).await?;
+    let present = session.learnt(session.system.table_names().await).await?;
     let added = match session.target() {
         Target::Dataverse(settings) => settings.tables.as_slice(),
         _ => &[],

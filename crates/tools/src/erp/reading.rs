@@ -16,24 +16,41 @@ use crate::{Refusal, Reply};
 /// Where a table's records are. Its area has been checked.
 pub struct Place {
     pub table: Arc<Table>,
-    /// What comes before `segment`.
+    /// What the paths of all its system's records start with; in Business Central, those of one company.
     pub base: Vec<String>,
+    pub parent: Option<Parent>,
     /// The table's set, or the navigation property of its parent that leads to it.
     pub segment: String,
     /// `segment` leads to one record, such as an item's picture.
     pub is_single: bool,
-    /// The id of the parent, where that is what puts a record in the area that was checked.
-    pub holder: Option<String>,
+    /// Only its parent puts a record in the area that was checked.
+    pub is_held: bool,
     pub company: Option<String>,
+}
+
+/// The record that holds a line or an attachment.
+pub struct Parent {
+    pub table: Arc<Table>,
+    /// Its id and its path segment, if the caller named it.
+    pub named: Option<(String, String)>,
 }
 
 impl Place {
     pub fn new(table: Arc<Table>, base: Vec<String>) -> Self {
-        Self { segment: table.set.clone(), table, base, is_single: false, holder: None, company: None }
+        Self { segment: table.set.clone(), table, base, parent: None, is_single: false, is_held: false, company: None }
+    }
+
+    pub fn parent_named(&self) -> Option<&(String, String)> {
+        self.parent.as_ref()?.named.as_ref()
+    }
+
+    fn below_parent(&self, segment: &str) -> Request {
+        let parent = self.parent_named().map(|(_, segment)| segment);
+        Request::get(self.base.iter().chain(parent).cloned().collect()).at(segment)
     }
 
     pub fn collection(&self) -> Request {
-        Request::get(self.base.clone()).at(&self.segment)
+        self.below_parent(&self.segment)
     }
 
     pub fn record(&self, session: &Session, id: Option<&str>, operation: &str) -> Reply<Request> {
@@ -41,19 +58,19 @@ impl Place {
             return Ok(self.collection());
         }
         let segment = self.table.segment(session.dialect(), &self.segment, required("id", id, operation)?);
-        Ok(Request::get(self.base.clone()).at(segment.map_err(|stop| stop.at("`id`"))?))
+        Ok(self.below_parent(&segment.map_err(|stop| stop.at("`id`"))?))
     }
 
     /// One record, as the service gives it.
     pub async fn fetch(&self, session: &Session, mut request: Request) -> Reply<Value> {
-        let holder = self.holder.as_deref().zip(self.table.parent.as_deref()).filter(|_| !self.is_single);
+        let holder = self.parent_named().zip(self.table.parent.as_deref()).filter(|_| self.is_held && !self.is_single);
         if holder.is_some() {
             request.options.retain(|(option, _)| *option != "$select");
         }
         let row = session.heard(session.system.remote.json(request).await).await?;
         match holder {
             // Business Central may find an attachment by its id alone, whichever record holds it.
-            Some((id, field))
+            Some(((id, _), field))
                 if row[field].as_str().and_then(|id| id.parse().ok()) != id.parse::<uuid::Uuid>().ok() =>
             {
                 Err(Refusal::argument("id", "that parent holds no such record."))

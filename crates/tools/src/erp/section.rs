@@ -12,7 +12,12 @@ use plure_domain::{
 use plure_service::Error;
 use serde_json::{Value, json};
 
-use super::{arguments::Object, describe, reading::Place, session::Session};
+use super::{
+    arguments::Object,
+    describe,
+    reading::{Parent, Place},
+    session::Session,
+};
 use crate::{Refusal, Reply};
 
 const STANDARD_API: &str = "v2.0";
@@ -84,7 +89,7 @@ impl Section {
     }
 
     async fn companies(&self) -> Reply<Arc<Vec<Company>>> {
-        self.session.heard(self.session.system.companies().await).await
+        self.session.learnt(self.session.system.companies().await).await
     }
 
     async fn company(&self, named: Option<&str>) -> Reply<Company> {
@@ -111,23 +116,26 @@ impl Section {
         let mut base = System::api_path(id.rsplit_once('/').map_or(STANDARD_API, |(api, _)| api));
         base.push(format!("companies({})", company.id));
         let mut place = Place { company: Some(company.name), ..Place::new(table, base) };
-        if let Some((segment, link)) = parent {
-            place.base.push(segment);
-            (place.segment, place.is_single) = (link.name, !link.is_many);
-            place.holder = address.parent_id.clone().filter(|_| self.session.area_of(&id).is_none());
+        place.is_held = self.session.area_of(&id).is_none();
+        if let Some((parent, link)) = parent {
+            (place.segment, place.is_single) = link.map_or((place.segment, false), |link| (link.name, !link.is_many));
+            place.parent = Some(parent);
         }
         Ok(place)
     }
 
-    /// The parent's path segment, and its way to the entity.
-    async fn parent(&mut self, address: &Address, id: &str, table: &Table) -> Reply<Option<(String, Link)>> {
+    /// With its way to the entity, unless a line is named by its own id alone.
+    async fn parent(&mut self, address: &Address, id: &str, table: &Table) -> Reply<Option<(Parent, Option<Link>)>> {
         let holders = if table.parent.is_some() { self.holders(id) } else { Vec::new() };
         let name = address.parent_entity.as_deref().or(holders.first().copied().filter(|_| holders.len() == 1));
         let (Some(name), Some(parent_id)) = (name, &address.parent_id) else {
             let is_line = self.session.area_of(id).is_some() && table.parent.as_ref().is_some_and(|it| !it.is_empty());
             let is_given = address.parent_id.is_some() || address.parent_entity.is_some();
             let advice = match holders[..] {
-                _ if !is_given && (table.parent.is_none() || (is_line && address.has_id)) => return Ok(None),
+                _ if !is_given && table.parent.is_none() => return Ok(None),
+                [only] if !is_given && is_line && address.has_id => {
+                    return Ok(Some((Parent { table: self.entity("entity", only).await?.1, named: None }, None)));
+                }
                 [] => "give it together with `parent_entity`, or neither.".to_owned(),
                 [only] => format!("give the id of the record of `{only}` that holds them."),
                 _ => format!("give it together with `parent_entity`, which is one of: {}.", holders.join(", ")),
@@ -140,7 +148,8 @@ impl Section {
             Refusal::argument("parent_entity", format_args!("`{}` holds no `{}`.", parent.name, table.name))
         })?;
         let segment = parent.segment(Dialect::BusinessCentral, &parent.set, parent_id);
-        Ok(Some((segment.map_err(|stop| stop.at("`parent_id`"))?, link.clone())))
+        let (named, link) = (Some((parent_id.clone(), segment.map_err(|stop| stop.at("`parent_id`"))?)), link.clone());
+        Ok(Some((Parent { table: parent, named }, Some(link))))
     }
 
     pub async fn describe(&mut self, entity: Option<&str>) -> Reply<Object> {

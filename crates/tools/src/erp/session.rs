@@ -100,7 +100,7 @@ impl Session {
                 Err(Stop::Unloaded(name)) => name,
                 built => return Ok(built?),
             };
-            let table = self.heard(self.system.table(&name).await).await?;
+            let table = self.learnt(self.system.table(&name).await).await?;
             let missing = || Refusal::new(format!("{} has no {} in this environment.", self.label(), quoted(&name)));
             let table = table.ok_or_else(missing)?;
             self.loaded.insert(name, table);
@@ -134,10 +134,17 @@ impl Session {
         })
     }
 
+    /// The same for companies and metadata. They may have come from the cache, so only a failure is news.
+    pub async fn learnt<T>(&self, result: erp::Result<T>) -> Reply<T> {
+        if let Err(error) = &result {
+            self.call.note_health(self.connection(), Err(&self.failure(error))).await;
+        }
+        result.map_err(|error| Refusal::Failed(self.explanation(&error)))
+    }
+
     async fn note(&self, error: Option<&erp::Error>) {
-        let fault = error.filter(|error| error.is_of_connection()).map(|error| self.failure(error));
-        // Those that never left say nothing either way.
-        if fault.is_some() || error.is_none_or(|error| error.status().is_some()) {
+        if error.is_none_or(erp::Error::is_of_connection) {
+            let fault = error.map(|error| self.failure(error));
             self.call.note_health(self.connection(), fault.as_deref().map_or(Ok(()), Err)).await;
         }
     }
@@ -146,7 +153,7 @@ impl Session {
         format!("The call to {} failed, as {}.", self.label(), error.to_string().trim_end_matches('.'))
     }
 
-    fn refusal(&self, error: &erp::Error) -> Refusal {
+    fn explanation(&self, error: &erp::Error) -> String {
         use erp::Error::*;
         let advice = match error {
             Status { retry_after: Some(pause), .. } => format!("Try again in {} seconds.", pause.as_secs()),
@@ -159,9 +166,17 @@ impl Session {
             _ if error.is_of_connection() || *error == Busy => "Try again later.".to_owned(),
             _ => "Nothing was changed.".to_owned(),
         };
-        let text = format!("{} {advice}", self.failure(error));
+        format!("{} {advice}", self.failure(error))
+    }
+
+    fn refusal(&self, error: &erp::Error) -> Refusal {
+        let text = self.explanation(error);
         // The service's own no, such as for a record that is gone, would be the same next time.
-        if error.is_of_connection() || *error == Busy { Refusal::Failed(text) } else { Refusal::Refused(text) }
+        if error.is_of_connection() || *error == erp::Error::Busy {
+            Refusal::Failed(text)
+        } else {
+            Refusal::Refused(text)
+        }
     }
 }
 

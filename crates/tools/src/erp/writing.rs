@@ -2,7 +2,7 @@
 
 use futures_util::{FutureExt, future::try_join_all};
 use plure_connectors::{erp::Request, http::Method};
-use plure_domain::odata::{self, Link, Need, Projection, Verb, quoted};
+use plure_domain::odata::{self, Link, Need, Projection, Table, Tables, Verb, quoted};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -46,7 +46,7 @@ pub async fn plan(mut session: Session, place: Place, order: Order) -> Reply<Wri
         move |session: &Session| odata::body(session, table, verb, values).map(Some)
     };
     let (method, status, lead, body) = match &order.change {
-        Change::Create => (Method::POST, "created", "Create in".into(), session.build(body(Verb::Create)).await?),
+        Change::Create => (Method::POST, "created", "Create".into(), session.build(body(Verb::Create)).await?),
         Change::Update => (Method::PATCH, "updated", "Change".into(), session.build(body(Verb::Update)).await?),
         Change::Delete => {
             table.check_write(Verb::Delete).map(|()| (Method::DELETE, "deleted", "Delete".into(), None))?
@@ -88,12 +88,10 @@ pub async fn plan(mut session: Session, place: Place, order: Order) -> Reply<Wri
         check_cascades(&session, &table.links, &request).await?;
     }
 
-    let given = Value::Object(order.values.clone());
-    let title = row.as_ref().map_or_else(|| table.title(&given), |row| table.title(row).or(id));
-    let summary = match title {
-        Some(title) => format!("{lead} {}: {}", table.name, title.chars().take(100).collect::<String>()),
-        None => format!("{lead} {}", table.name),
-    };
+    let mut summary = format!("{lead} {}", called(&table, row.as_ref().unwrap_or(&order.values.clone().into())));
+    if let Some(parent) = parent_called(&session, &place, row.as_ref()).await? {
+        summary += &format!(" of {parent}");
+    }
     let present = row.as_ref().map(|row| {
         let mut present = projection.compact(row);
         // An approver should see that a field to be set is blank now.
@@ -110,6 +108,21 @@ pub async fn plan(mut session: Session, place: Place, order: Order) -> Reply<Wri
         Output::of(Written { status, company: place.company, record, version: version(&answer) })
     };
     Ok(Write { connection, summary, company, version: row.as_ref().and_then(version), present, send: send.boxed() })
+}
+
+/// Such as "sales order “SO-1001”".
+fn called(table: &Table, row: &Value) -> String {
+    let title = table.title(row).map(|title| format!(" “{}”", title.chars().take(100).collect::<String>()));
+    table.noun() + &title.unwrap_or_default()
+}
+
+/// The arguments have only the id of a line's document, which tells an approver nothing.
+async fn parent_called(session: &Session, place: &Place, row: Option<&Value>) -> Reply<Option<String>> {
+    let id = place.parent_named().map(|(id, _)| id.as_str()).or_else(|| row?[place.table.parent.as_ref()?].as_str());
+    let Some((parent, id)) = place.parent.as_ref().zip(id) else { return Ok(None) };
+    let segment = parent.table.segment(session.dialect(), &parent.table.set, id)?;
+    let row = session.heard(session.system.remote.json(Request::get(place.base.clone()).at(segment)).await).await?;
+    Ok(Some(called(&parent.table, &row)))
 }
 
 /// Dataverse deletes an account's opportunities and cases with it, which is a write to their areas.

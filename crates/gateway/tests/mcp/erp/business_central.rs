@@ -8,7 +8,7 @@ use plure_domain::{
     writes::WriteState,
 };
 use plure_practice::stand_ins::microsoft::WAREHOUSE_API;
-use plure_service::connections;
+use plure_service::{Paging, connections, writes};
 use serde_json::json;
 
 use super::{Rig, column, id_of, query, with};
@@ -172,6 +172,24 @@ async fn an_approved_write_goes_once_and_only_to_the_version_that_was_shown() {
     assert_eq!((rig.approve(&first).await, rig.approve(&second).await), (WriteState::Done, WriteState::Cancelled));
     let outcome = client.call("plure_write_result", json!({"writeId": first["writeId"]})).await.unwrap();
     assert_eq!((&outcome["result"]["record"]["shipToName"], rig.sent("PATCH")), (&json!("A"), 1));
+}
+
+#[tokio::test]
+async fn an_approver_is_told_which_document_a_line_is_in() {
+    let rig = Rig::new(Endpoint::Bc).await;
+    rig.edit(|connection| connection.writes = WriteMode::Approval).await;
+    let client = rig.client(&[], &["bc_sales"]).await;
+    let order = json!({"parent_id": id_of(&client, "bc_sales", "salesOrders", "SO-1002").await});
+    let line = client.call(READ, query("salesOrderLines", order.clone())).await.unwrap()["rows"][0]["id"].take();
+    let add = json!({"operation": "create", "entity": "salesOrderLines", "values": {"lineObjectNumber": "DK-100"}});
+    client.call(WRITE, with(add, order)).await.unwrap();
+    client.call(WRITE, json!({"operation": "delete", "entity": "salesOrderLines", "id": line})).await.unwrap();
+
+    let waiting = writes::list(&rig.site.world.admin.cx().await, true, Paging::first(5)).await.unwrap().items;
+    let mut summaries: Vec<_> = waiting.into_iter().map(|write| write.summary).collect();
+    summaries.sort();
+    let of_order = |start| format!("{start} of sales order “SO-1002”");
+    assert_eq!(summaries, ["Create sales order line “DK-100”", "Delete sales order line “ST-100”"].map(of_order));
 }
 
 #[tokio::test]

@@ -11,7 +11,7 @@ use super::{Rig, column, with};
 use crate::client::{Client, assert_refused};
 
 async fn find(client: &Client, table: &str, filter: Value) -> Value {
-    client.call("crm_query", json!({"table": table, "filter": filter})).await.unwrap()["rows"][0].take()
+    client.call("crm_query", json!({"table": table, "filter": filter})).await.unwrap()["rows"][0].clone()
 }
 
 #[tokio::test]

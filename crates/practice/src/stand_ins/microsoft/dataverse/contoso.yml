@@ -38,11 +38,16 @@
   choices: {statecode: [Active, Inactive]}
   lookups: {parentcustomerid: {account: contact_customer_accounts, contact: contact_customer_contacts}}
   rows:
-    - {fullname: Ruth Calloway, jobtitle: Head of facilities, emailaddress1: ruth@adatum.example, parentcustomerid: Adatum Corporation}
-    - {fullname: Leo Marchetti, jobtitle: Buyer, emailaddress1: leo@adatum.example, parentcustomerid: Adatum Corporation}
-    - {fullname: Peter Lindgren, jobtitle: Office manager, emailaddress1: peter@northwind.example, parentcustomerid: Northwind Traders}
-    - {fullname: Margie Dunn, jobtitle: Owner, emailaddress1: hello@margies.example, parentcustomerid: Margie's Travel}
-    - {fullname: Imran Sethi, jobtitle: Director of premises, emailaddress1: imran@woodgrove.example, parentcustomerid: Woodgrove Bank}
+    - {fullname: Ruth Calloway, firstname: Ruth, lastname: Calloway,
+       jobtitle: Head of facilities, emailaddress1: ruth@adatum.example, parentcustomerid: Adatum Corporation}
+    - {fullname: Leo Marchetti, firstname: Leo, lastname: Marchetti,
+       jobtitle: Buyer, emailaddress1: leo@adatum.example, parentcustomerid: Adatum Corporation}
+    - {fullname: Peter Lindgren, firstname: Peter, lastname: Lindgren,
+       jobtitle: Office manager, emailaddress1: peter@northwind.example, parentcustomerid: Northwind Traders}
+    - {fullname: Margie Dunn, firstname: Margie, lastname: Dunn,
+       jobtitle: Owner, emailaddress1: hello@margies.example, parentcustomerid: Margie's Travel}
+    - {fullname: Imran Sethi, firstname: Imran, lastname: Sethi,
+       jobtitle: Director of premises, emailaddress1: imran@woodgrove.example, parentcustomerid: Woodgrove Bank}
 
 - name: campaign
   set: campaigns
@@ -73,10 +78,13 @@
   choices: {leadqualitycode: [Hot, Warm, Cold], statuscode: [New, Contacted, Qualified, Lost]}
   lookups: {campaignid: {campaign: campaign_leads}}
   rows:
-    - {fullname: Nadia Brandt, subject: 80 desks for a new office, companyname: Litware, emailaddress1: nadia@litware.example,
+    - {fullname: Nadia Brandt, firstname: Nadia, lastname: Brandt,
+       subject: 80 desks for a new office, companyname: Litware, emailaddress1: nadia@litware.example,
        leadqualitycode: Hot, statuscode: Contacted, campaignid: Workplace fair}
-    - {fullname: Owen Pryce, subject: Chairs for a lecture hall, companyname: Bellows College, leadqualitycode: Warm, campaignid: Workplace fair}
-    - {fullname: Yuki Hamada, subject: Asked for a catalog, companyname: Fourth Coffee, leadqualitycode: Cold}
+    - {fullname: Owen Pryce, firstname: Owen, lastname: Pryce,
+       subject: Chairs for a lecture hall, companyname: Bellows College, leadqualitycode: Warm, campaignid: Workplace fair}
+    - {fullname: Yuki Hamada, firstname: Yuki, lastname: Hamada,
+       subject: Asked for a catalog, companyname: Fourth Coffee, leadqualitycode: Cold}
 
 - name: opportunity
   set: opportunities

@@ -158,6 +158,10 @@ fn save(store: &mut Store, table: &Table, mut row: Row, values: &Values) -> Answ
             _ => return Err(no_property(&table.set, name)),
         }
     }
+    if values.contains_key("firstname") || values.contains_key("lastname") {
+        let names = ["firstname", "lastname"].into_iter().filter_map(|column| row[column].as_str());
+        row["fullname"] = names.collect::<Vec<_>>().join(" ").into();
+    }
     Ok(store.put(&table.set, &table.key, row))
 }
 

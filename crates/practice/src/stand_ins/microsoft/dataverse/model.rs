@@ -126,6 +126,7 @@ impl Table {
         };
         json!({
             "EntitySetName": self.set, "PrimaryIdAttribute": self.key, "PrimaryNameAttribute": self.title,
+            "DisplayName": label(&self.label),
             "Attributes": self.attributes().map(attribute).collect::<Value>(),
             "ManyToOneRelationships": self.references().map(lookup).collect::<Value>(),
             "OneToManyRelationships": self.referrers().map(child).collect::<Value>(),
