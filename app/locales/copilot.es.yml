@@ -15,6 +15,7 @@
 "The client can use only this agent and its sub-agents, whatever its model is told.": "El cliente solo puede usar este agente y sus subagentes, se le diga lo que se le diga a su modelo."
 "To offer one agent in Microsoft 365 Copilot, an administrator opens that agent and chooses Copilot package. The steps below are for a client of your own.": "Para ofrecer un agente en Microsoft 365 Copilot, un administrador abre ese agente y elige Paquete de Copilot. Los pasos siguientes son para un cliente propio."
 "Has a client": "Con cliente"
+"Copilot calls from Microsoft's cloud, so it needs this server at a public https address.": "Copilot llama desde la nube de Microsoft, así que necesita este servidor en una dirección https pública."
 "Offer {name} in Microsoft 365 Copilot. Each person signs in here, and works within their own roles and this agent's limits.": "Ofrece {name} en Microsoft 365 Copilot. Cada persona inicia sesión aquí y trabaja dentro de sus propios roles y de los límites de este agente."
 "You give Microsoft the client's ID and secret, and get a registration ID back.": "Le das a Microsoft el ID y el secreto del cliente, y recibes un ID de registro."
 "It holds the agent's name, instructions and quick prompts, and no secret.": "Contiene el nombre, las instrucciones y las indicaciones rápidas del agente, y ningún secreto."

@@ -40,6 +40,7 @@ export class Package {
     const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Download")]);
     const folder = mkdtempSync(join(scratch, "package-"));
     execFileSync("python3", ["-m", "zipfile", "--extract", await download.path(), folder]);
+    await page.goto(page.url());
     return new Package(folder);
   }
 

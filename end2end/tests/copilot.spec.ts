@@ -1,7 +1,7 @@
 // An agent's package for Microsoft 365 Copilot. The tests play Microsoft's part, and nothing is sent there.
 
 import type { Page } from "@playwright/test";
-import { expectToast, field, follow, openAgent, press } from "../support/agents.ts";
+import { expectToast, field, follow, openAgent, press, publishAfterDiff } from "../support/agents.ts";
 import { faults, hasSchemas, Package, SCHEMA_OF, SCHEMAS } from "../support/copilot.ts";
 import { expect, expectAccessible, ready, test } from "../support/fixtures.ts";
 import { currentAgent, PlainClient } from "../support/oauth.ts";
@@ -67,8 +67,7 @@ test("both kinds of package fit Microsoft's schemas, whatever the agent's text @
   await field(page, "Description").fill(`[[key]]\n${"Two lines. ".repeat(40)}`);
   await field(page, "Instructions").fill("[[first]]\n\nKeep [[1, 2]]");
   await field(page, "Quick prompts").fill("[[prompt]]\nWhat is late?");
-  await press(page, "Save and publish");
-  await expectToast(page, "Version 1 is published.");
+  await publishAfterDiff(page, 1, { gains: true });
 
   for (const agent of [undefined, "Sales"]) {
     if (agent) await openAgent(page, agent);

@@ -47,7 +47,7 @@ async fn render(cx: &OpContext, visit: &Visit, secret: Option<String>) -> Result
             let label = html! { {say(&endpoint.label())}{mark} };
             (label, visit.url_with("endpoint", endpoint.key()), *endpoint == of.endpoint)
         };
-        let warning = t!("This client calls from its maker's cloud, so it needs this server at a public https address.");
+        let warning = t!("Copilot calls from Microsoft's cloud, so it needs this server at a public https address.");
         let steps = Steps { agent, endpoint: of.endpoint, tools: &tools, package: package.as_ref(), secret };
         let body = html! {
             {link_tabs(t!("Endpoint"), Endpoint::ALL.iter().map(tab))}
