@@ -2,9 +2,13 @@
 //!
 //! A claim is a lease: if its worker dies, the job falls due again. So every task must be safe to repeat.
 
+use std::{collections::HashMap, ops::Range};
+
+use parking_lot::Mutex;
 use plure_domain::{
     DraftId, InvitationId, TenantId, UserId, draft::DraftState, invitation::Delivery, people::Language,
 };
+use sea_orm::sea_query::UpdateStatement;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
@@ -59,9 +63,22 @@ impl Job {
     }
 }
 
-/// The jobs that this process holds, each with its attempt and the end of its lease.
+/// The work that this process holds, each piece with the end of its lease and the statement that gives it up.
 #[derive(Default)]
-pub(crate) struct Leases(parking_lot::Mutex<std::collections::HashMap<Uuid, (i32, Millis)>>);
+pub(crate) struct Leases(Mutex<HashMap<Uuid, (Millis, UpdateStatement)>>);
+
+impl Leases {
+    /// `giving_up` must match nothing once the lease has passed to another process.
+    pub fn hold(&self, id: Uuid, lease: Range<Millis>, giving_up: UpdateStatement) {
+        let mut held = self.0.lock();
+        held.retain(|_, (until, _)| *until > lease.start);
+        held.insert(id, (lease.end, giving_up));
+    }
+
+    pub fn forget(&self, id: Uuid) {
+        self.0.lock().remove(&id);
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Outcome {
@@ -99,10 +116,10 @@ pub async fn claim(service: &Service) -> Result<Option<Job>> {
         let leased = job::ActiveModel { attempts: Set(attempts), due_at: Set(now + LEASE), ..Default::default() };
         let update = job::Entity::update_many().set(leased).filter(unchanged(&row));
         if update.exec(&service.db.writer).await?.rows_affected == 1 {
-            let mut leases = service.leases.0.lock();
-            leases.retain(|_, (_, until)| *until > now);
-            leases.insert(row.id, (attempts, now + LEASE));
-            return Ok(Some(Job(job::Model { attempts, ..row })));
+            let row = job::Model { attempts, ..row };
+            let due_again = job::Entity::update_many().col_expr(job::Column::DueAt, Expr::value(now));
+            service.leases.hold(row.id, now..now + LEASE, due_again.filter(unchanged(&row)).into_query());
+            return Ok(Some(Job(row)));
         }
     }
 }
@@ -123,16 +140,15 @@ pub async fn finish(service: &Service, Job(row): Job, outcome: Outcome) -> Resul
         noted.filter(invitation::Column::Id.eq(id)).exec(&db).await?;
     }
     db.commit().await?;
-    service.leases.0.lock().remove(&row.id);
+    service.leases.forget(row.id);
     Ok(())
 }
 
-/// Lets another replica take this one's jobs at once. Call it when its workers have stopped.
+/// Lets another replica take this one's jobs and files at once. Call it when its workers have stopped.
 pub async fn hand_back(service: &Service) -> Result<()> {
     let leases = std::mem::take(&mut *service.leases.0.lock());
-    for (id, (attempts, _)) in leases {
-        let ours = job::Entity::update_many().filter(job::Column::Id.eq(id)).filter(job::Column::Attempts.eq(attempts));
-        ours.col_expr(job::Column::DueAt, Expr::value(service.now())).exec(&service.db.writer).await?;
+    for (_, giving_up) in leases.into_values() {
+        service.db.writer.execute(&giving_up).await?;
     }
     Ok(())
 }

@@ -47,6 +47,11 @@ pub async fn claim(service: &Service) -> Result<Option<Claim>> {
         };
         let update = row::Entity::update_many().set(leased).filter(row::Column::Id.eq(entry.id));
         if update.filter(row::Column::DueAt.eq(entry.due_at)).exec(db).await?.rows_affected == 1 && !is_hopeless {
+            let as_before =
+                row::ActiveModel { attempts: Set(entry.attempts), due_at: Set(Some(now)), ..Default::default() };
+            let ours = row::Entity::update_many().set(as_before).filter(row::Column::Id.eq(entry.id));
+            let ours = ours.filter(row::Column::DueAt.eq(now + LEASE)).into_query();
+            service.leases.hold(entry.id.0, now..now + LEASE, ours);
             return Ok(Some(Claim(entry)));
         }
     }
@@ -54,10 +59,11 @@ pub async fn claim(service: &Service) -> Result<Option<Claim>> {
 
 /// `read` is the text of each page, or why there is none. Anything but a PDF is one page.
 pub async fn finish(service: &Service, Claim(entry): Claim, read: Result<Vec<String>, Status>) -> Result<()> {
-    match read {
+    let settled = match read {
         Ok(pages) => store_pages(&service.db.writer, &entry, &pages).await,
         Err(status) => settle(&service.db.writer, &entry, status, 0, 0).await,
-    }
+    };
+    settled.inspect(|()| service.leases.forget(entry.id.0))
 }
 
 pub(super) async fn store_pages(db: &impl ConnectionTrait, entry: &row::Model, pages: &[String]) -> Result<()> {

@@ -141,6 +141,8 @@ async fn a_file_whose_indexer_died_is_taken_again_and_a_failed_one_when_it_is_up
     assert_eq!(status(&admin, id).await, Status::TooSlow);
 
     store().await.unwrap();
+    indexing::claim(service).await.unwrap().unwrap();
+    plure_service::jobs::hand_back(service).await.unwrap();
     let slow = indexing::claim(service).await.unwrap().unwrap();
     assert!(indexing::claim(&site.replica().await).await.unwrap().is_none());
     site.clock.shift(LEASE);

@@ -7,7 +7,9 @@ use std::{
 
 use futures_util::future::join_all;
 use plure_domain::{AgentId, GrantId, UserId};
+use plure_service::Clock;
 use rustix::process::Signal;
+use sea_orm::{ConnectionTrait, TransactionTrait};
 use serde_json::{Value, json};
 use tokio::{net::TcpListener, process::Command};
 
@@ -127,6 +129,28 @@ async fn after_kill_9_under_load_every_answered_call_is_in_the_log_and_the_chain
     let logged: HashSet<_> = rows.iter().filter_map(mark).collect();
     assert_eq!(answered.take().into_iter().filter(|mark| !logged.contains(mark)).collect::<Vec<_>>(), [""; 0]);
     assert!(pair.place.succeeds(&["audit", "verify"]).await.contains("contoso: intact"));
+}
+
+#[tokio::test]
+async fn a_schedule_fires_once_though_both_find_it_due() {
+    let Some(_postgres) = postgres().await else { return skipped() };
+    let Pair { place, one, other, .. } = Pair::start().await;
+    let count = async |rows: &str| place.query::<i64>(&format!("SELECT count(*) FROM {rows}")).await[0];
+    let (db, moment) = (place.raw().await, Clock::default().now() - 1);
+    assert_eq!(count("triggers WHERE next_run_at IS NOT NULL").await, 1);
+
+    // While the tenant's row is held, each replica gets as far as wanting to fire it.
+    let hold = db.begin().await.unwrap();
+    hold.execute_unprepared("SELECT 1 FROM tenants FOR NO KEY UPDATE").await.unwrap();
+    place.execute(&format!("UPDATE triggers SET next_run_at = {moment} WHERE next_run_at IS NOT NULL")).await;
+    let waiting = "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+    eventually("both wait to fire it", async || count(waiting).await >= 2).await;
+    hold.commit().await.unwrap();
+
+    let logs = tokio::join!(one.stop(), other.stop());
+    assert!(!format!("{logs:?}").contains("could not be fired"), "{logs:?}");
+    assert_eq!(count(&format!("runs WHERE kind = 'schedule' AND firing = '{moment}'")).await, 1);
+    assert_eq!(count(&format!("triggers WHERE next_run_at > {moment}")).await, 1);
 }
 
 #[tokio::test]
