@@ -9,7 +9,6 @@ use tracing_subscriber::{filter::Targets, fmt, prelude::*};
 pub enum Level {
     Error,
     Warn,
-    /// Also a line for each request
     Info,
     Debug,
 }

@@ -3,7 +3,7 @@
 use std::{
     fs,
     io::Write,
-    net::SocketAddr,
+    net::{IpAddr, SocketAddr},
     path::{Path, PathBuf},
 };
 
@@ -42,7 +42,7 @@ pub struct Settings {
     #[arg(long, env = "PLURE_MAIL_FROM", global = true)]
     pub mail_from: Option<String>,
     /// The private ranges that tenants and clients may have the server call, such as 10.20.0.0/16
-    #[arg(long, env = "PLURE_ALLOW_PRIVATE_NETWORKS", value_delimiter = ',', global = true)]
+    #[arg(long, env = "PLURE_ALLOW_PRIVATE_NETWORKS", value_parser = range, value_delimiter = ',', global = true)]
     pub allow_private_networks: Vec<IpNet>,
     /// The sites whose pages may call the MCP endpoints, such as https://chat.example.com
     #[arg(long, env = "PLURE_ALLOWED_ORIGINS", value_parser = origin, value_delimiter = ',', global = true)]
@@ -51,7 +51,7 @@ pub struct Settings {
     #[arg(long, env = "PLURE_REGISTRATIONS_PER_HOUR", default_value_t = 300, global = true)]
     pub registrations_per_hour: u32,
     /// The proxies whose X-Forwarded-For counts, such as 10.0.0.0/8,127.0.0.1/32
-    #[arg(long, env = "PLURE_TRUSTED_PROXIES", value_delimiter = ',', global = true)]
+    #[arg(long, env = "PLURE_TRUSTED_PROXIES", value_parser = range, value_delimiter = ',', global = true)]
     pub trusted_proxies: Vec<IpNet>,
     /// How many tool calls one person may make in a minute; 0 lifts the limit
     #[arg(long, env = "PLURE_CALLS_PER_MINUTE", default_value_t = 1_200, global = true)]
@@ -65,7 +65,7 @@ pub struct Settings {
     /// The bearer token for /metrics, such as $(openssl rand -hex 32) [default: there is no /metrics]
     #[arg(long, env = "PLURE_METRICS_TOKEN", value_parser = metrics_token, hide_env_values = true, global = true)]
     pub metrics_token: Option<String>,
-    /// What is logged
+    /// What is logged; info adds a line for each request
     #[arg(long, env = "PLURE_LOG", default_value = "warn", ignore_case = true, global = true)]
     pub log: logs::Level,
     /// How it is logged
@@ -82,6 +82,16 @@ pub struct Settings {
 fn origin(typed: &str) -> Result<String> {
     let url = Url::parse(typed).ok().filter(|url| matches!(url.scheme(), "http" | "https") && url.path() == "/");
     Ok(url.context("it must be an http or https address with no path")?.origin().ascii_serialization())
+}
+
+/// One address is a range too.
+fn range(typed: &str) -> Result<IpNet> {
+    let typed = typed.trim();
+    typed
+        .parse()
+        .or_else(|_| typed.parse::<IpAddr>().map(IpNet::from))
+        .ok()
+        .context("each must be an IP address or range")
 }
 
 /// Checked here, since the driver's own complaint would repeat the password.

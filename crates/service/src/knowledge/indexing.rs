@@ -51,7 +51,7 @@ pub async fn claim(service: &Service) -> Result<Option<Claim>> {
                 row::ActiveModel { attempts: Set(entry.attempts), due_at: Set(Some(now)), ..Default::default() };
             let ours = row::Entity::update_many().set(as_before).filter(row::Column::Id.eq(entry.id));
             let ours = ours.filter(row::Column::DueAt.eq(now + LEASE)).into_query();
-            service.leases.hold(entry.id.0, now..now + LEASE, ours);
+            service.leases.hold(entry.id, now..now + LEASE, ours);
             return Ok(Some(Claim(entry)));
         }
     }
@@ -63,7 +63,7 @@ pub async fn finish(service: &Service, Claim(entry): Claim, read: Result<Vec<Str
         Ok(pages) => store_pages(&service.db.writer, &entry, &pages).await,
         Err(status) => settle(&service.db.writer, &entry, status, 0, 0).await,
     };
-    settled.inspect(|()| service.leases.forget(entry.id.0))
+    settled.inspect(|()| service.leases.forget(entry.id))
 }
 
 pub(super) async fn store_pages(db: &impl ConnectionTrait, entry: &row::Model, pages: &[String]) -> Result<()> {

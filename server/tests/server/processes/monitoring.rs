@@ -74,7 +74,7 @@ async fn each_log_line_is_json_with_its_requests_id_and_no_secret() {
 
 #[tokio::test]
 async fn a_trusted_proxy_names_the_request() {
-    let place = Installed::empty().with("PLURE_TRUSTED_PROXIES", "127.0.0.1/32");
+    let place = Installed::empty().with("PLURE_TRUSTED_PROXIES", "10.0.0.0/8, 127.0.0.1");
     let server = place.serve().await;
     for (sent, is_kept) in [("proxy-1", true), ("two words", false)] {
         let answer = request(Method::GET, &server.url, "/healthz").header("x-request-id", sent).send().await.unwrap();
