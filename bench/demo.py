@@ -50,13 +50,13 @@ def served(data: Path, *options: str) -> Iterator[Demo]:
 
 
 @contextmanager
-def fresh(original: Path) -> Iterator[Demo]:
+def fresh(original: Path, *options: str) -> Iterator[Demo]:
     """Serves a copy, so that no measurement changes the data of the next."""
     with tempfile.TemporaryDirectory(prefix="copy-", dir=original.parent) as folder:
         for file in original.iterdir():
             with Path(shutil.copy(file, folder)).open("rb") as copy:
                 os.fsync(copy.fileno())  # Or the server's first checkpoint would wait for it.
-        with served(Path(folder)) as demo:
+        with served(Path(folder), *options) as demo:
             yield demo
 
 

@@ -1,7 +1,7 @@
--- For wrk: calls one tool in one MCP session, checks every reply, and prints one line of JSON at the end.
+-- For wrk: repeats one method in one MCP session, checks every reply, and prints one line of JSON at the end.
 -- Each request has its own id, so a stale or crossed reply fails. See load.py for the settings.
 
-local headers, calls, expected = {}, {}, os.getenv("LOAD_EXPECTED")
+local headers, calls, method, expected = {}, {}, os.getenv("LOAD_METHOD"), os.getenv("LOAD_EXPECTED")
 for name, value in os.getenv("LOAD_HEADERS"):gmatch("([^:\n]+): ([^\n]*)") do headers[name] = value end
 for params in os.getenv("LOAD_CALLS"):gmatch("[^\n]+") do calls[#calls + 1] = params end
 
@@ -16,13 +16,15 @@ end
 function request()
   last_id = last_id + 1
   awaited[last_id] = true
-  local body = '{"jsonrpc":"2.0","id":"load-%d","method":"tools/call","params":%s}'
-  return wrk.format("POST", nil, headers, body:format(last_id, calls[last_id % #calls + 1]))
+  local body = '{"jsonrpc":"2.0","id":"load-%d","method":"%s","params":%s}'
+  return wrk.format("POST", nil, headers, body:format(last_id, method, calls[last_id % #calls + 1]))
 end
 
 function response(status, _, body)
   local id = tonumber(body:match('"id"%s*:%s*"load%-(%d+)"')) or 0
-  if status == 200 and awaited[id] and body:find(expected, 1, true) and not body:find('"isError"%s*:%s*true') then
+  -- A list cannot be a failed result, and matching a pattern over one would take longer than serving it.
+  local is_error = method == "tools/call" and body:find('"isError"%s*:%s*true')
+  if status == 200 and awaited[id] and body:find(expected, 1, true) and not is_error then
     passed = passed + 1
   else
     failed = failed + 1

@@ -46,14 +46,23 @@ class Session:
 
     def load(self, tool: str, arguments: Sequence[dict[str, str]], expected: str, seconds: int) -> Run:
         """The calls take turns among `arguments`. Every reply must be a success that contains `expected`."""
+        calls = [{"name": tool, "arguments": each} for each in arguments]
+        return self.run("tools/call", calls, expected, seconds, CONNECTIONS)
+
+    def lists(self, expected: str, seconds: int) -> Run:
+        """One after another, as a client that starts up waits for its list."""
+        return self.run("tools/list", [{}], expected, seconds, 1)
+
+    def run(self, method: str, params: Sequence[object], expected: str, seconds: int, connections: int) -> Run:
         settings = {
             "PATH": os.environ["PATH"],
             "LOAD_HEADERS": "\n".join(f"{name}: {value}" for name, value in self.headers.items()),
-            "LOAD_CALLS": "\n".join(json.dumps({"name": tool, "arguments": each}) for each in arguments),
+            "LOAD_METHOD": method,
+            "LOAD_CALLS": "\n".join(json.dumps(each) for each in params),
             "LOAD_EXPECTED": expected,
         }
         # One thread, since the script keeps one table of the replies that it awaits.
-        command = ["wrk", "--threads=1", f"--connections={CONNECTIONS}", f"--duration={seconds}s", "--timeout=5s"]
+        command = ["wrk", "--threads=1", f"--connections={connections}", f"--duration={seconds}s", "--timeout=5s"]
         command += [f"--script={Path(__file__).with_suffix('.lua')}", f"http://127.0.0.1:{self.server.port}{self.path}"]
         cpu_before = cpu_seconds(self.server.pid)
         wrk = subprocess.run(command, env=settings, capture_output=True, text=True, check=True, timeout=seconds + 30)
@@ -61,5 +70,7 @@ class Session:
         run = json.loads(wrk.stdout.splitlines()[-1])
         calls = run["calls"]
         if run["failures"] or not calls:
-            raise Failure(f"{run['failures']} calls of {tool} failed, and {calls} passed: {wrk.stderr}")
+            raise Failure(
+                f"{run['failures']} requests of {method} {params[0]} failed, and {calls} passed: {wrk.stderr}"
+            )
         return Run(calls, calls * 1e6 / run["duration_us"], run["p99_us"] / 1000, cpu_us / calls)

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import audit
 import calls
+import gateway
 import knowledge
 import erp
 import pages
@@ -26,6 +27,7 @@ from web import Failure
 
 PARTS = {
     "calls": calls.measure,
+    "gateway": gateway.measure,
     "pages": pages.measure,
     "contextforge": peer.measure,
     "erp": erp.measure,

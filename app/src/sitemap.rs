@@ -44,7 +44,10 @@ pub fn of_tenant(cx: &OpContext, waiting: Waiting) -> Vec<Group> {
         (Reviewer, Entry::new(msg!("Scopes"), lu::LuGrid3x3, at.scopes())),
         (Reviewer, Entry::new(msg!("Access explainer"), lu::LuScanSearch, at.explainer())),
         (Member, Entry::new(msg!("Memory"), lu::LuBrain, at.memory())),
-        (Administrator, Entry::new(msg!("Connections"), lu::LuDatabaseZap, at.connections())),
+        (
+            Administrator,
+            Entry { waiting: waiting.tools, ..Entry::new(msg!("Connections"), lu::LuDatabaseZap, at.connections()) },
+        ),
         (Member, Entry::new(msg!("Connect"), lu::LuPlug, at.connect())),
         (Member, Entry::new(msg!("Connected clients"), lu::LuCable, at.clients())),
         (Administrator, Entry::new(msg!("Audit log"), lu::LuScrollText, at.audit())),

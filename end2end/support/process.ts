@@ -36,12 +36,18 @@ export class Program {
       });
   }
 
-  /** Resolves once `readyUrl` answers. */
-  static async start(file: string, args: string[], env: NodeJS.ProcessEnv, readyUrl: string): Promise<Program> {
+  /** Resolves once `readyUrl` answers with success, or with `status`. */
+  static async start(
+    file: string,
+    args: string[],
+    env: NodeJS.ProcessEnv,
+    readyUrl: string,
+    status = 200,
+  ): Promise<Program> {
     const program = new Program(file, args, env);
     for (const deadline = Date.now() + START_TIMEOUT_MS; program.running && Date.now() < deadline; await sleep(20)) {
       const response = await fetch(readyUrl).catch(() => undefined);
-      if (response?.ok) return program;
+      if (response?.ok || response?.status === status) return program;
     }
     await program.stop("SIGKILL");
     throw new Error(`${file} did not start:\n${program.output}`);

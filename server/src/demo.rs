@@ -2,17 +2,19 @@
 
 use std::{fs, path::Path};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use ipnet::IpNet;
-use plure_practice::{Demo, Size, stand_ins};
-use plure_service::{Clock, accounts};
+use plure_connectors::http::{Client, Networks};
+use plure_practice::{Demo, Size, servers, stand_ins};
+use plure_service::{Clock, Service, accounts, calls::RateLimit, sample};
+use plure_tools::{Outside, Toolbox};
 
 use crate::{
     serve,
     settings::{Settings, write_private},
 };
 
-pub async fn run(mut settings: Settings, size: Size) -> Result<()> {
+pub async fn run(mut settings: Settings, size: Size, upstream: Option<String>) -> Result<()> {
     ensure!(settings.addr.ip().is_loopback(), "the demo listens on loopback only, such as PLURE_ADDR=127.0.0.1:3000");
     // Apart from `serve`'s default, so that a real installation never starts with sample accounts in it.
     settings.data_dir.get_or_insert_with(|| if size == Size::Large { "data/demo-large" } else { "data/demo" }.into());
@@ -32,9 +34,23 @@ pub async fn run(mut settings: Settings, size: Size) -> Result<()> {
         plure_practice::fill(&service, &clock, size).await?
     };
     plure_practice::connect(&service, &format!("http://{}{}", settings.addr, stand_ins::PATH)).await?;
+    if let Some(url) = upstream {
+        add_upstream(&settings, &service, &demo, &url).await.with_context(|| format!("cannot add --upstream {url}"))?;
+    }
     write_logins(&file, &demo, &settings.public_url())?;
     let stand_ins = axum::Router::new().nest(stand_ins::PATH, stand_ins::router());
     serve::until_stopped(&settings, service, listener, stand_ins, &greeting(&demo, &settings.public_url())).await
+}
+
+async fn add_upstream(settings: &Settings, service: &Service, demo: &Demo, url: &str) -> Result<()> {
+    let admin = sample::administrator(service, &demo.tenant).await?.context("the first tenant is suspended")?;
+    let id = servers::add_upstream(&admin, url).await?;
+    let http = Client::new(Networks::public_and(&settings.allow_private_networks));
+    let toolbox = Toolbox::new(&Outside { http, ..Outside::default() }, RateLimit::default());
+    if let Some(problem) = toolbox.read_server(&admin, id).await?.problem() {
+        bail!("{problem}");
+    }
+    Ok(servers::accept_reads(&admin, id, |_| true).await?)
 }
 
 fn write_logins(file: &Path, demo: &Demo, url: &str) -> Result<()> {

@@ -23,6 +23,9 @@ enum Command {
         /// 200 tenants; the first has 1,000 agents, 5,000 people and a million audit rows
         #[arg(long)]
         large: bool,
+        /// Add this MCP server to the first tenant, with the tools that pass screening accepted as reads
+        #[arg(long, value_name = "URL")]
+        upstream: Option<String>,
     },
     /// The server runs this to read a PDF apart from itself
     #[command(name = plure_runner::knowledge::pdf::COMMAND, hide = true)]
@@ -78,8 +81,8 @@ async fn main() -> ExitCode {
     let success = |()| ExitCode::SUCCESS;
     let outcome = match command {
         Command::Serve => serve::run(settings).await.map(success),
-        Command::Demo { large } => {
-            demo::run(settings, if large { Size::Large } else { Size::Small }).await.map(success)
+        Command::Demo { large, upstream } => {
+            demo::run(settings, if large { Size::Large } else { Size::Small }, upstream).await.map(success)
         }
         Command::ReadPdf { memory } => {
             plure_runner::knowledge::pdf::serve_as_child(memory).map(success).map_err(Into::into)

@@ -61,6 +61,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
             {lifecycle::why_unavailable(&policy, agent)}
             {crate::runs::pause::notice(&policy, agent)}
             {notices(&editing, agent.version)}
+            {crate::connections::changing_tools(&cx, &policy, agent)}
             {editor.render(&cx, Some(&editing))}
             {dialogs}
         };

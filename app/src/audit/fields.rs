@@ -41,6 +41,8 @@ const LABELS: &[(&str, Message)] = &[
     ("file", msg!("File")), ("knowledge", msg!("Knowledge")), ("size", msg!("Bytes")),
     ("invited", msg!("People invited")), ("changed", msg!("People changed")),
     ("people", msg!("People")), ("agents", msg!("Agents")), ("original", msg!("Original")),
+    ("live", msg!("Went live")), ("waiting", msg!("Waiting")), ("removed", msg!("Removed")),
+    ("accepted", msg!("Accepted")), ("failed_screening", msg!("Failed screening")),
     ("to", msg!("Recipients")), ("cc", msg!("Copy to")), ("bcc", msg!("Blind copy to")),
     ("model", msg!("Model")), ("temperature", msg!("Temperature")), ("task", msg!("Task")), ("run_as", msg!("Run as")),
     ("schedule", msg!("Schedule")), ("budget", msg!("Budget")), ("writes", msg!("Writes")),

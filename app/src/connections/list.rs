@@ -1,19 +1,19 @@
 //! A tenant's connections, and the kinds that it can add.
 
-use plure_domain::area::Endpoint;
+use plure_domain::{area::Endpoint, policy::Policy};
 use plure_service::connections::{self, Status};
 
-use super::{health_badge, kind_name, sign};
+use super::{health_badge, kind_name, sign, upstream};
 use crate::prelude::*;
 
 pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
-    let all = connections::list(&cx).await?;
+    let (all, policy) = (connections::list(&cx).await?, cx.policy().await?);
     visit.page(|| {
         let can_add =
             |kind: &&Endpoint| **kind == Endpoint::Mcp || all.iter().all(|it| it.connection.endpoint() != **kind);
         let offers = html! { <ul class="feed">{each(Endpoint::ALL.iter().filter(can_add).map(offer))}</ul> };
         let body = html! {
-            {(!all.is_empty()).then(|| list(&all))}
+            {(!all.is_empty()).then(|| list(&all, &policy))}
             <section class="stack"><h2>{t!("Add a connection")}</h2>{offers}</section>
         };
         Page::new(t!("Connections"), body).lead(t!(
@@ -41,14 +41,14 @@ fn offer(&kind: &Endpoint) -> Html {
     }
 }
 
-fn list(all: &[Status]) -> Html {
+fn list(all: &[Status], policy: &Policy) -> Html {
     let row = |status: &Status| {
         let (connection, health) = (&status.connection, &status.health);
         let error = health.last_error.as_ref().filter(|_| health.is_working() == Some(false) && !connection.disabled);
         [
             html! {
                 <a class="name" href=here().connection(connection.id)>{connection.name()}</a>
-                <small>{kind_name(connection.endpoint())}</small>
+                <small>{kind_name(connection.endpoint())}{upstream::in_quarantine(policy, connection)}</small>
             },
             html! { {health_badge(status)}{error.map(|(_, error)| html! { <small lang="en">{error.as_str()}</small> })} },
             html! { <span class="mono break-all">{connection.definition.target.address()}</span> },

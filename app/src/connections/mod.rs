@@ -9,6 +9,7 @@ mod upstream;
 use icondata_core::Icon;
 use plure_domain::area::Endpoint;
 use plure_service::connections::Status;
+pub use upstream::changing_tools;
 
 use crate::prelude::*;
 

@@ -8,6 +8,7 @@ mod people;
 mod platform;
 mod records;
 mod runs;
+mod upstream;
 
 use plure_domain::{
     AgentId, DraftId, Keyed, RoleId, SkillId, UserId,

@@ -1,5 +1,6 @@
 //! Sample data for the demo: two invented companies, made through the service's own operations.
 
+pub mod servers;
 pub mod stand_ins;
 
 mod business_systems;
@@ -93,7 +94,7 @@ pub async fn fill(service: &Service, clock: &Clock, size: Size) -> Result<Demo> 
 pub async fn connect(service: &Service, url: &str) -> Result<()> {
     runs::connect(service, url).await?;
     business_systems::connect(service, url).await?;
-    Ok(())
+    servers::connect_wiki(service, url).await
 }
 
 /// Holds a clock back. Dropping it returns the clock to the present, also after a failure.

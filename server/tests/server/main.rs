@@ -11,3 +11,4 @@ mod pdf;
 #[cfg(unix)]
 mod processes;
 mod site;
+mod upstream;

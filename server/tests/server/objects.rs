@@ -41,6 +41,8 @@ impl Objects {
         objects.add_people(&admin, &demo.accounts["other_admin"].email).await?;
         objects.add_memory(&admin, &enter("member").await?).await?;
 
+        objects.0.extend(crate::upstream::objects(site, &admin).await?);
+
         let staff = site.account("staff").await.as_staff()?;
         objects.add_clients(&admin, &staff).await?;
         let definition = Definition { name: "Support".into(), ..Definition::default() };

@@ -79,9 +79,10 @@ impl Session {
     ) -> Result<Value, Error> {
         let era = self.era(credential).await?;
         match self.exchange(&era, credential, request, listener).await {
-            // Servers say in both ways that a session has ended, or that they have been replaced by another era's.
-            Err(Error::Status(400 | 404)) => {
+            // Servers say in both ways that a session has ended. Without one, the server may now be of another era.
+            Err(error @ Error::Status(400 | 404)) => {
                 self.forget(&era);
+                era.session.as_ref().ok_or(error)?;
                 self.exchange(&*self.era(credential).await?, credential, request, listener)
                     .await
                     .map(|(result, _)| result)

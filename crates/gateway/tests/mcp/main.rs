@@ -18,3 +18,4 @@ mod staff;
 #[allow(dead_code, reason = "shared with the service's tests")]
 #[path = "../../../service/tests/service/support.rs"]
 mod support;
+mod upstream;

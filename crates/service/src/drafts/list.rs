@@ -41,6 +41,8 @@ pub struct Waiting {
     pub agents: u64,
     pub skills: u64,
     pub writes: u64,
+    /// Other MCP servers', in quarantine.
+    pub tools: u64,
 }
 
 pub(super) async fn summaries(cx: &OpContext, query: sea_orm::Select<draft::Entity>) -> Result<Vec<Summary>> {
@@ -93,6 +95,10 @@ pub async fn waiting(cx: &OpContext) -> Result<Waiting> {
     use draft::Column::*;
     let mut waiting = Waiting { writes: crate::writes::waiting(cx).await?, ..Waiting::default() };
     let Ok(db) = cx.read(Standing::Reviewer) else { return Ok(waiting) };
+    if cx.is(Standing::Administrator) {
+        waiting.tools =
+            cx.policy().await?.connections.servers().flat_map(|server| server.tools.waiting()).count() as u64;
+    }
     let others = of_tenant(cx.tenant().id).filter(State.eq(Key(DraftState::InReview))).filter(AuthorId.ne(cx.user()));
     let counts = others.select_only().column(Kind).column_as(Id.count(), "count").group_by(Kind);
     for (Key(kind), count) in counts.into_tuple::<(_, i64)>().all(db).await? {

@@ -46,6 +46,10 @@ pub(super) async fn set_due(db: &impl ConnectionTrait, id: ConnectionId, at: Mil
     Ok(())
 }
 
+pub async fn retry_later(service: &Service, id: ConnectionId) -> Result<()> {
+    set_due(&service.db.writer, id, service.now() + RETRY_AFTER).await
+}
+
 /// Whether a reading is due, and this replica is the one to do it.
 pub async fn claim(service: &Service, server: &Followed) -> Result<bool> {
     let (due_at, now) = (tool_reading::Column::DueAt, service.now());

@@ -23,6 +23,7 @@ use crate::Toolbox;
 const POLL_EVERY: Duration = Duration::from_secs(3);
 /// However many notices a server sends.
 const BETWEEN_READINGS: Duration = Duration::from_secs(3);
+const BETWEEN_CATCHING_UP: Duration = Duration::from_secs(2 * 60);
 const FIRST_WAIT: Duration = Duration::from_secs(1);
 const LONGEST_WAIT: Duration = Duration::from_secs(5 * 60);
 
@@ -98,7 +99,11 @@ impl Toolbox {
         }
         loop {
             notices.notified().await;
-            if let Err(error) = Box::pin(self.read_tools(&service, &stored)).await {
+            let outcome = match Box::pin(self.read_tools(&service, &stored)).await {
+                Ok(reading) if reading.problem().is_some() => readings::retry_later(&service, id).await,
+                other => other.map(drop),
+            };
+            if let Err(error) = outcome {
                 tracing::warn!(connection = %id, %error, "could not store an MCP server's tools");
             }
             sleep(BETWEEN_READINGS).await;
@@ -109,7 +114,7 @@ impl Toolbox {
     async fn listen(&self, service: &Service, stored: &Arc<Credential>, notices: &Notify) {
         let Ok(link) = self.servers.links.fresh(stored) else { return };
         let listener = |method: &str, _: &_| _ = (method == mcp::TOOLS_CHANGED).then(|| notices.notify_one());
-        let mut wait = FIRST_WAIT;
+        let (mut wait, mut caught_up) = (FIRST_WAIT, Instant::now());
         loop {
             let began = Instant::now();
             if let Ok(keeper) = Keeper::of_readings(service, &stored.connection).await
@@ -125,6 +130,11 @@ impl Toolbox {
                 (wait * 2).min(LONGEST_WAIT)
             };
             sleep(wait).await;
+            // A stream ends when its server restarts, which is when its tools are likeliest to change unannounced.
+            if caught_up.elapsed() > BETWEEN_CATCHING_UP {
+                caught_up = Instant::now();
+                notices.notify_one();
+            }
         }
     }
 }

@@ -1,0 +1,99 @@
+//! A server that misbehaves fails that one call, with a clear message.
+
+use std::convert::Infallible;
+
+use axum::{
+    Json,
+    body::Body,
+    http::{StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use futures_util::stream;
+use plure_domain::audit::Outcome;
+use plure_service::{connections, upstream::AcceptAs};
+use serde_json::json;
+
+use super::{Rig, Upstream, definition};
+use crate::client::assert_refused;
+
+const MIB: usize = 1024 * 1024;
+
+fn events(body: impl Into<Body>) -> Response {
+    ([(header::CONTENT_TYPE, "text/event-stream")], body.into()).into_response()
+}
+
+fn silence() -> Response {
+    events(Body::from_stream(stream::pending::<Result<String, Infallible>>()))
+}
+
+#[tokio::test]
+async fn garbage_an_endless_stream_and_an_oversized_reply_each_fail_one_call() {
+    let (rig, upstream, id) = Rig::with_wiki(true).await;
+    rig.accept(id, "wiki_count_pages", AcceptAs::Read).await;
+    let faults: [(fn() -> Response, &str); 9] = [
+        (|| "<html>Welcome</html>".into_response(), "something that is not MCP"),
+        (|| Json(json!({"jsonrpc": "2.0", "result": 3})).into_response(), "neither a result nor an error"),
+        (|| Json(json!({"result": {"content": [{"type": "hologram"}]}})).into_response(), "not valid MCP"),
+        (|| ("[".repeat(100) + &"]".repeat(100)).into_response(), "nested at most 64 deep"),
+        (|| " ".repeat(16 * MIB + 1).into_response(), "more than 16 MiB"),
+        (
+            || events(Body::from_stream(stream::repeat(Ok::<_, Infallible>(format!(":{}\n\n", "x".repeat(MIB)))))),
+            "more than 16 MiB",
+        ),
+        (|| events("data: {\"jsonrpc\":\"2.0\",\"id\":99999,\"result\":{}}\n\n"), "ended with no result"),
+        (
+            || (StatusCode::TEMPORARY_REDIRECT, [(header::LOCATION, "/elsewhere")]).into_response(),
+            "redirects elsewhere",
+        ),
+        (|| StatusCode::BAD_GATEWAY.into_response(), "HTTP status 502"),
+    ];
+    for (fault, words) in faults {
+        upstream.fail(move |_, request| (request["method"] == "tools/call").then(fault));
+        assert_refused(rig.client.call("wiki_count_pages", json!({})).await, words);
+    }
+    assert_eq!(connections::get(&rig.admin().await, id).await.unwrap().health.is_working(), Some(false));
+    upstream.fail(|_, _| None);
+    rig.client.call("wiki_count_pages", json!({})).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_write_whose_answer_is_lost_has_an_unknown_outcome_and_is_not_sent_again() {
+    let (rig, upstream, _) = Rig::with_wiki(false).await;
+    upstream.fail(|_, request| (request["method"] == "tools/call").then(|| events("")));
+    assert_refused(rig.client.call("wiki_add_comment", json!({})).await, "Outcome unknown");
+    assert_eq!(rig.site.last_call().await.outcome, Some(Outcome::Unknown));
+    assert_eq!(upstream.requests("tools/call").len(), 1);
+}
+
+#[tokio::test]
+async fn a_stream_that_is_closed_early_is_resumed_and_the_servers_ping_answered() {
+    let (rig, upstream, _) = Rig::with_wiki(true).await;
+    upstream.fail(|headers, request| match headers.get("last-event-id") {
+        Some(id) => {
+            Some(events(format!("data: {{\"id\":{},\"result\":{{\"content\":[]}}}}\n\n", id.to_str().unwrap())))
+        }
+        None => (request["method"] == "tools/call")
+            .then(|| events(format!("id: {}\ndata: {{\"id\":\"p\",\"method\":\"ping\"}}\n\n", request["id"]))),
+    });
+    rig.client.call("wiki_count_pages", json!({})).await.unwrap();
+    assert_eq!(upstream.requests("tools/call").len(), 1);
+    assert!(upstream.requests.lock().unwrap().iter().any(|(_, sent)| sent["id"] == "p" && sent["result"].is_object()));
+}
+
+#[tokio::test]
+async fn a_server_that_hangs_delays_no_list_and_no_other_server() {
+    let (rig, hanging, id) = Rig::with_wiki(true).await;
+    let other = Upstream::start(false).await;
+    let other_id = rig.connect(definition("Other", &other.url, |_| {}), "").await;
+    hanging.fail(|_, _| Some(silence()));
+    let stuck = async { tokio::join!(rig.read(id), rig.client.call("wiki_count_pages", json!({}))) };
+    let rest = async {
+        rig.read(other_id).await;
+        rig.client.call("other_count_pages", json!({})).await.unwrap();
+        assert_eq!(rig.client.starting_with("wiki").await.len(), 5);
+    };
+    tokio::select! {
+        _ = stuck => panic!("the server that hangs was given up on before the others had answered"),
+        () = rest => {}
+    }
+}
