@@ -4,10 +4,10 @@ use plure_domain::{
     WriteId,
     writes::{REASON_LIMIT, WriteState},
 };
-use plure_service::writes::{self, Detail};
+use plure_service::writes::{self, Detail, Request};
 use serde_json::Value;
 
-use super::{list::time_left, state_badge};
+use super::{list::time_left, state_badge, values::values};
 use crate::{drafts::revealed, prelude::*};
 
 pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
@@ -38,7 +38,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         let body = html! {
             {outcome(&write)}
             <div class="card">{properties(facts.into_iter().filter_map(|(label, value)| Some((label, value?))))}</div>
-            {arguments(&write)}
+            {arguments(&write.request)}
             {write.request.present.as_ref().map(|present| folded(t!("The whole record when this was asked"), present))}
             {write.outcome.result.as_ref().map(|result| folded(t!("What the system answered"), result))}
             {can_decide.then(decision)}
@@ -55,7 +55,7 @@ fn outcome(write: &Detail) -> Option<Html> {
         WriteState::Waiting => return None,
         WriteState::Sending => (Tone::Info, t!("It was approved, and is being sent.")),
         WriteState::Done => (Tone::Success, t!("It was approved and done.")),
-        WriteState::Failed => (Tone::Danger, t!("It was approved, and the system refused it. Nothing was changed.")),
+        WriteState::Failed => (Tone::Danger, t!("It was approved, and ended with an error. It is not sent again.")),
         WriteState::Unknown => (
             Tone::Danger,
             t!(
@@ -73,67 +73,16 @@ fn outcome(write: &Detail) -> Option<Html> {
     ))
 }
 
-/// Every plain value, with the way to it. None is left out: the approver answers for them all.
-fn leaves<'a>(value: &'a Value, way: &mut Vec<String>, found: &mut Vec<(Vec<String>, &'a Value)>) {
-    let mut descend = |step: String, value| {
-        way.push(step);
-        leaves(value, way, found);
-        way.pop();
+fn arguments(Request { arguments, present, .. }: &Request) -> Html {
+    let table = match arguments.is_empty() {
+        true => html! { <p class="text-muted">{t!("It has no arguments.")}</p> },
+        false => values(t!("What it sends"), &arguments.clone().into(), present.as_ref()),
     };
-    match value {
-        Value::Object(all) if !all.is_empty() => all.iter().for_each(|(name, value)| descend(name.clone(), value)),
-        Value::Array(all) if !all.is_empty() => {
-            all.iter().zip(1..).for_each(|(item, number)| descend(number.to_string(), item))
-        }
-        _ => found.push((way.clone(), value)),
-    }
-}
-
-fn leaves_of(value: &Value) -> Vec<(Vec<String>, &Value)> {
-    let mut found = Vec::new();
-    leaves(value, &mut Vec::new(), &mut found);
-    found
-}
-
-fn name(way: &[String]) -> Html {
-    html! { <span class="mono">{revealed(&way.join(" › "))}</span> }
-}
-
-fn shown(value: &Value) -> Html {
-    match value {
-        Value::String(text) if text.is_empty() => html! { <span class="text-muted">{t!("Empty")}</span> },
-        Value::String(text) => html! { <span class="logged-text">{revealed(text)}</span> },
-        other => html! { <span class="mono">{other.to_string()}</span> },
-    }
-}
-
-fn arguments(write: &Detail) -> Html {
-    let (label, arguments) = (t!("What it sends"), Value::Object(write.request.arguments.clone()));
-    let all = leaves_of(&arguments);
-    let table = match &write.request.present {
-        _ if write.request.arguments.is_empty() => html! { <p class="text-muted">{t!("It has no arguments.")}</p> },
-        None => table(
-            label.clone(),
-            [t!("Argument"), t!("Value")].map(Column::new),
-            all.iter().map(|(way, value)| [name(way), shown(value)]),
-        ),
-        Some(present) => {
-            // A record's fields are the members of an argument, such as `fields`, and never arguments themselves.
-            let now = |way: &[String]| if let [_, field] = way { present.get(field) } else { None };
-            let row = |(way, value): &(Vec<String>, &Value)| [name(way), shown(value), each(now(way).map(shown))];
-            table(
-                label.clone(),
-                [t!("Argument"), t!("Value"), t!("Present value")].map(Column::new),
-                all.iter().map(row),
-            )
-        }
-    };
-    html! { <section class="stack logged"><h2>{label}</h2>{table}</section> }
+    html! { <section class="stack logged"><h2>{t!("What it sends")}</h2>{table}</section> }
 }
 
 fn folded(title: String, value: &Value) -> Html {
-    let rows = leaves_of(value).into_iter().map(|(way, value)| [name(&way), shown(value)]);
-    let table = table(title.clone(), [t!("Field"), t!("Value")].map(Column::new), rows);
+    let table = values(title.clone(), value, None);
     html! { <details class="logged"><summary>{title}</summary><div class="mt-2">{table}</div></details> }
 }
 

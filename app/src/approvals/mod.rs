@@ -2,6 +2,7 @@
 
 mod detail;
 mod list;
+mod values;
 
 use plure_domain::writes::WriteState;
 

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
-use crate::{Effect, Output, Refusal, Reply, Tool, Toolbox, Write, path::guarded, tool::Step, write::why_no_writes};
+use crate::{Effect, Refusal, Reply, Tool, Toolbox, Write, path::guarded, tool::Step, write::why_no_writes};
 
 /// Clients give up at 45 to 60 seconds.
 const LONGEST_WAIT: u64 = 40;
@@ -47,9 +47,9 @@ impl Toolbox {
         };
         writes::begin_sending(cx, id).await?;
         let ending = match guarded(write.send).await {
-            Ok(output @ Output::Whole(_)) if output.is_error() => Ending::Failed(output.text()),
-            Ok(Output::Structured(result) | Output::Whole(result)) => Ending::Done(result),
-            Err(Refusal::Refused(reason) | Refusal::Failed(reason)) => Ending::Failed(reason),
+            Ok(output) if output.is_error() => Ending::Failed(output.text(), Some(output.into())),
+            Ok(output) => Ending::Done(output.into()),
+            Err(Refusal::Refused(reason) | Refusal::Failed(reason)) => Ending::Failed(reason, None),
             Err(Refusal::Unknown(reason)) => Ending::Unknown(reason),
             Err(Refusal::Internal(error)) => Ending::Unknown(crate::path::reported(&error)),
         };
@@ -130,7 +130,9 @@ pub fn meaning_of(state: WriteState) -> &'static str {
         WriteState::Waiting => "No administrator has decided yet. Nothing has been changed. Ask again later.",
         WriteState::Sending => "It was approved, and is being sent. Ask again in a moment.",
         WriteState::Done => "It was approved and done.",
-        WriteState::Failed => "It was approved, and the system refused it. Nothing was changed.",
+        WriteState::Failed => {
+            "It was approved, and ended with the error in `reason`. Check what was changed, if anything, before asking again."
+        }
         WriteState::Unknown => {
             "Outcome unknown: it was sent, and the answer was lost. Check whether it happened before asking again."
         }

@@ -100,6 +100,12 @@ impl Output {
     }
 }
 
+impl From<Output> for Value {
+    fn from((Output::Structured(value) | Output::Whole(value)): Output) -> Self {
+        value
+    }
+}
+
 /// How a handler ends.
 pub(crate) enum Step {
     Output(Output),

@@ -1,6 +1,7 @@
 //! The server through HTTP, as one test binary.
 
 mod cases;
+mod connections;
 mod defences;
 mod forms;
 mod matrix;

@@ -39,6 +39,7 @@ impl Objects {
         objects.add_definitions(&admin).await?;
         objects.add_drafts(&admin, &second_admin).await?;
         objects.add_people(&admin, &demo.accounts["other_admin"].email).await?;
+        objects.0.extend(crate::connections::objects(&site.service, &admin, &enter("member").await?).await?);
         objects.add_memory(&admin, &enter("member").await?).await?;
 
         objects.0.extend(crate::upstream::objects(site, &admin).await?);

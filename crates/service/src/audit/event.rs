@@ -2,7 +2,7 @@
 
 use plure_domain::{
     AgentId, Keyed, TenantId, UserId,
-    audit::{Action, ObjectKind, Outcome, mask_secrets},
+    audit::{Action, ObjectKind, Outcome, RESULT_LIMIT, mask_secrets},
     draft::Subject,
 };
 use serde::Serialize;
@@ -59,7 +59,7 @@ impl Event {
 
     /// For what did not end as `Done`.
     pub fn ending(self, outcome: Outcome, reason: &str) -> Self {
-        Self { outcome, ..self.detail("reason", reason) }
+        Self { outcome, ..self.detail("reason", &reason[..reason.floor_char_boundary(RESULT_LIMIT)]) }
     }
 
     pub fn detail(mut self, name: &str, value: impl Serialize) -> Self {

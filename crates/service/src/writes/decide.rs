@@ -13,7 +13,7 @@ use super::{Request, SENDING_LIMIT, event, is_waiting, of_tenant};
 use crate::{
     DAY,
     audit::Actor,
-    calls::{Behalf, Caller, on_behalf},
+    calls::{Behalf, Caller, kept_result, on_behalf},
     grants,
     store::{
         grant,
@@ -37,8 +37,8 @@ pub struct Release {
 /// How sending ended.
 pub enum Ending {
     Done(Value),
-    /// Nothing was changed.
-    Failed(String),
+    /// With the system's whole answer, if that says more than the reason.
+    Failed(String, Option<Value>),
     Unknown(String),
 }
 
@@ -114,12 +114,12 @@ pub async fn conclude(cx: &OpContext, id: WriteId, ending: Ending) -> Result<Wri
     let event = event(Action::WriteSent, id, &row.summary.0).detail("tool", &row.tool);
     let (state, event, reason, result) = match ending {
         Ending::Done(result) => {
-            let sealed = cx.service.vault.seal_json(&result)?;
-            (WriteState::Done, event.detail("result", crate::calls::kept_result(result)), String::new(), Some(sealed))
+            (WriteState::Done, event.detail("result", kept_result(result.clone())), String::new(), Some(result))
         }
-        Ending::Failed(reason) => (WriteState::Failed, event.ending(Outcome::Failed, &reason), reason, None),
+        Ending::Failed(reason, result) => (WriteState::Failed, event.ending(Outcome::Failed, &reason), reason, result),
         Ending::Unknown(reason) => (WriteState::Unknown, event.ending(Outcome::Unknown, &reason), reason, None),
     };
+    let result = result.map(|result| cx.service.vault.seal_json(&result)).transpose()?;
     let (state_column, reason, result_sealed) = (Set(Key(state)), Set(Json(reason)), Set(result));
     let ended =
         held_write::ActiveModel { id: Set(id), state: state_column, reason, result_sealed, ..Default::default() };

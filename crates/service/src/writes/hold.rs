@@ -42,7 +42,18 @@ pub async fn hold(
         connection_name: connection.and_then(|id| Some(call.policy().connection(id)?.name().to_owned())),
     };
     let Request { arguments, company, version, .. } = &request;
-    let mut same = json!([user, origin.agent, origin.pin, call.run(), connection, tool, arguments, company, version]);
+    let mut same = json!([
+        user,
+        call.grant(),
+        call.run(),
+        origin.agent,
+        origin.pin,
+        connection,
+        tool,
+        arguments,
+        company,
+        version
+    ]);
     same.sort_all_objects();
     let (fingerprint, request_sealed) = (digest(&same.to_string()), call.op().service.vault.seal_json(&request)?);
 

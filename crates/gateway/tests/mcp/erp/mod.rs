@@ -1,5 +1,6 @@
 //! Business Central and Dataverse, through the real connectors and over HTTP to their stand-ins.
 
+mod approvals;
 mod business_central;
 mod crm;
 mod faults;

@@ -1,0 +1,29 @@
+//! A connection and a waiting write, for `cases.txt`. Nothing is called: this server allows no private address.
+
+use plure_domain::{
+    connection::{ConnectionDefinition, Target, upstream::McpSettings},
+    grant::Resource,
+    writes::Mandate,
+};
+use plure_service::{
+    OpContext, Result, Service,
+    calls::{Behalf, on_behalf},
+    connections,
+    writes::{self, Request},
+};
+use serde_json::json;
+
+pub async fn objects(service: &Service, admin: &OpContext, member: &OpContext) -> Result<[(&'static str, String); 3]> {
+    let target = Target::Mcp(McpSettings { url: "http://127.0.0.1:9/mcp".into(), ..Default::default() });
+    let definition = ConnectionDefinition { name: "Intranet".into(), writes: Default::default(), target };
+    let connection = connections::create(admin, definition, &"".into()).await?;
+
+    let (user, tenant, client) = (member.user(), member.tenant().id, "Claude".to_owned());
+    let (resource, mandate) = (Resource::Mcp, Mandate::Interactive);
+    let behalf = Behalf { user, tenant, resource, agent: None, pin: None, client, mandate, run: None };
+    let call = on_behalf(service, behalf).await?.unwrap().in_tenant()?;
+    let arguments = json!({"values": {"title": "<b>New</b>"}}).as_object().unwrap().clone();
+    let request = Request { arguments, company: None, version: None, present: Some(json!({"title": "Old"})) };
+    let write = writes::hold(&call, "intranet_edit", Some(connection), "Edit a page", request).await?;
+    Ok([("connection", connection.to_string()), ("members_write", write.to_string()), ("kind", "mcp".into())])
+}
