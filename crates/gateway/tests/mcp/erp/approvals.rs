@@ -26,7 +26,7 @@ async fn rig() -> (Rig, Client) {
 }
 
 async fn order(client: &Client, reference: &str) -> Value {
-    let values = json!({"customerNumber": "C-10000", "externalDocumentNumber": reference});
+    let values = json!({"customerNumber": "C1001", "externalDocumentNumber": reference});
     client
         .call("bc_sales_write", json!({"operation": "create", "entity": "salesOrders", "values": values}))
         .await
