@@ -12,6 +12,7 @@ import sys
 from datetime import date
 from pathlib import Path
 
+import api
 import audit
 import calls
 import gateway
@@ -32,6 +33,7 @@ PARTS = {
     "contextforge": peer.measure,
     "erp": erp.measure,
     "audit": audit.measure,
+    "api": api.measure,
     "postgres": postgres.measure,
     "knowledge": knowledge.measure,
     "import": people.measure,

@@ -17,6 +17,7 @@ mod web;
 mod access;
 mod account;
 mod agents;
+mod api;
 mod approvals;
 mod audit;
 mod clients;
@@ -61,6 +62,7 @@ pub fn screens() -> Vec<Screen> {
         home::screens(),
         people::screens(),
         agents::screens(),
+        api::screens(),
         drafts::screens(),
         runs::screens(),
         triggers::screens(),

@@ -16,7 +16,7 @@ pub fn screens() -> Vec<Screen> {
 async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
     let (settings, retention) = (settings::get(&cx).await?, audit::Retention::load(&cx).await?);
     visit.page(|| {
-        let body = html! { {email_domains(&cx, &settings)}{review_policy(&cx, &settings)}{retention.card()} };
+        let body = html! { {email_domains(&cx, &settings)}{review_policy(&cx, &settings)}{crate::api::settings_card()}{retention.card()} };
         Page::new(t!("Settings"), body).narrow()
     })
 }

@@ -6,7 +6,7 @@ import { join, resolve } from "node:path";
 import { freeAddress, Program } from "./process.ts";
 
 const target = resolve(import.meta.dirname, "../..", process.env.CARGO_TARGET_DIR ?? "target");
-const binary = process.env.PLURE_BIN ?? join(target, "debug/plure");
+export const binary = process.env.PLURE_BIN ?? join(target, "debug/plure");
 const TRUSTED_CERTIFICATES = "trusted.pem";
 
 export type Command = "demo" | "serve";
@@ -18,6 +18,7 @@ export type Demo = {
   other_tenant: string;
   accounts: Record<Who, Login>;
   tokens: Record<Token, string>;
+  api_key: string;
 };
 
 export class Server {

@@ -17,7 +17,7 @@ pub fn tables() -> Vec<NewTable> {
         table("agents", [
             uuid("id"), uuid("tenant_id"), text_null("system_key"), integer("version"), text("definition"),
             boolean("disabled"), text_null("staff_block"), uuid_null("created_by"), big_integer("created_at"),
-            big_integer_null("deleted_at"), text_null("former_limits"),
+            big_integer_null("deleted_at"), text_null("former_limits"), text_null("based_on"),
         ]).key(&["id"]).index(&["tenant_id", "deleted_at"]).within("tenant_id", "tenants"),
 
         table("skills", [

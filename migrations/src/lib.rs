@@ -2,6 +2,7 @@
 //!
 //! Times are epoch milliseconds. JSON is kept in text columns, where it can hold any character on both databases.
 
+mod api;
 mod calls;
 mod connections;
 mod copilot;
@@ -34,6 +35,7 @@ impl MigratorTrait for Migrator {
             Box::new(table::Tables("0007_connections", connections::tables)),
             Box::new(table::Tables("0009_upstream", upstream::tables)),
             Box::new(table::Tables("0010_runs", runs::tables)),
+            Box::new(table::Tables("0011_api", api::tables)),
             Box::new(table::Tables("0012_knowledge", knowledge::tables)),
             Box::new(table::Tables("0014_copilot", copilot::tables)),
         ]

@@ -14,7 +14,7 @@ use axum::{
 };
 use ipnet::IpNet;
 use plure_app::{App, ClientAddress};
-use plure_gateway::{mcp, oauth::AuthorizationServer};
+use plure_gateway::{mcp, oauth::AuthorizationServer, rest};
 use plure_service::{Service, sessions};
 use plure_tools::Toolbox;
 use tower_http::{
@@ -49,6 +49,7 @@ pub fn router(
         leptos,
         has_islands: assets::has_islands(),
         public_url: public_url.into(),
+        api_document: rest::document,
     };
     let pages = plure_app::router(app)
         .layer(sessions)
@@ -57,7 +58,7 @@ pub fn router(
         .layer(CompressionLayer::new().quality(CompressionLevel::Precise(2)))
         .layer(set_header(header::CACHE_CONTROL, "no-store"));
     let health = Router::new().route("/healthz", get("ok\n")).route("/readyz", get(ready)).with_state(service.clone());
-    Ok((assets.merge(health).merge(pages))
+    Ok((assets.merge(health).merge(pages).merge(rest::router(service.clone())))
         .layer(CatchPanicLayer::new())
         .layer(set_header(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
         // Set-up, invitation and reset links hold their token in the path.

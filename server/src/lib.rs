@@ -1,6 +1,7 @@
 //! The binary's parts: settings, middleware and wiring.
 
 pub mod arguments;
+pub mod as_code;
 pub mod backup;
 pub mod demo;
 pub mod doctor;

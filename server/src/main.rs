@@ -1,7 +1,7 @@
 use std::{path::PathBuf, process::ExitCode};
 
 use clap::{Parser, Subcommand};
-use plure::{arguments, backup, demo, doctor, key, logs, operator, serve, settings::Settings};
+use plure::{arguments, as_code, backup, demo, doctor, key, logs, operator, serve, settings::Settings};
 use plure_practice::Size;
 use plure_service::maintenance::Existing;
 
@@ -30,6 +30,12 @@ enum Command {
     /// The server runs this to read a PDF apart from itself
     #[command(name = plure_runner::knowledge::pdf::COMMAND, hide = true)]
     ReadPdf { memory: u64 },
+    /// Write a tenant's agents, skills, roles and knowledge as files
+    Export(as_code::Export),
+    /// Show what importing files would change. Exits with 0 for nothing, 3 for a change, 4 for one that widens access
+    Plan(as_code::Plan),
+    /// Import files as one change set, published at once or submitted for review
+    Apply(as_code::Apply),
     /// Work with the audit log
     #[command(subcommand)]
     Audit(Audit),
@@ -87,6 +93,9 @@ async fn main() -> ExitCode {
         Command::ReadPdf { memory } => {
             plure_runner::knowledge::pdf::serve_as_child(memory).map(success).map_err(Into::into)
         }
+        Command::Export(arguments) => as_code::export(arguments).await,
+        Command::Plan(arguments) => as_code::plan(arguments).await,
+        Command::Apply(arguments) => as_code::apply(arguments).await,
         Command::Audit(Audit::Verify { tenant }) => operator::verify_audit(&settings, tenant.as_deref()).await,
         Command::ResetPassword { email } => operator::reset_password(&settings, &email).await.map(success),
         Command::Doctor => Ok(doctor::run(&settings).await),

@@ -49,7 +49,9 @@ pub fn actions(cx: &OpContext, policy: &Policy, agent: &Agent) -> (Html, Html) {
     let (items, forms): (Vec<_>, Vec<_>) =
         [crate::runs::pause::control(policy, agent), duplicating(agent)].into_iter().chain(last).unzip();
     let package = agent.is_published().then(|| link_button(t!("Copilot package"), here().copilot(agent.id)));
-    let items = package.map(|link| link.icon(lu::LuPackage)).into_iter().chain(items);
+    let export = link_button(t!("Export with its sub-agents"), here().definitions_file(Some(agent.id)));
+    let export = agent.is_published().then(|| export.icon(lu::LuDownload));
+    let items = package.map(|link| link.icon(lu::LuPackage)).into_iter().chain(export).chain(items);
     (html! { {switch}{menu("agent", t!("More actions"), items)} }, html! { {switch_form}{each(forms)} })
 }
 

@@ -104,13 +104,14 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
                 <div class="flex flex-wrap items-center justify-between gap-2">{strip::legend()}{pager(&page)}</div>
             },
         };
+        let transfer = link_button(t!("Export and import"), here().transfer()).icon(lu::LuArrowDownUp).quiet();
         let actions = cx.is(Standing::Administrator).then(|| {
             let trash = link_button(t!("Trash"), here().trash()).icon(lu::LuTrash2).quiet();
             each([trash, link_button(t!("New AI agent"), here().new_agent(None)).icon(lu::LuPlus).primary()])
         });
         Page::new(t!("AI agents"), html! { {form.bar(form.search("q", t!("Search agents")))}{results(list)} })
             .lead(t!("An agent can only narrow what its user and its ancestors allow."))
-            .actions(actions)
+            .actions(html! { {transfer}{actions} })
     })
 }
 

@@ -31,6 +31,7 @@ static TOPICS: &[(&str, Message)] = &[
     ("connection", msg!("Connections")),
     ("email", msg!("Email")),
     ("client", msg!("AI clients")),
+    ("api_key", msg!("API keys")),
     ("agent", msg!("Agents")),
     ("run", msg!("Runs")),
     ("trigger", msg!("Triggers")),

@@ -40,6 +40,7 @@ impl Links {
             ObjectKind::Agent => policy?.agent(AgentId(id)).map(|agent| here().agent(agent.id)),
             ObjectKind::Skill => policy?.skill(SkillId(id)).map(|skill| here().skill(skill.id)),
             ObjectKind::Role => policy?.role(RoleId(id)).map(|role| here().role(role.id)),
+            ObjectKind::Import | ObjectKind::ApiKey => None,
             ObjectKind::Person => self.is_administrator.then(|| here().person(UserId(id))),
             ObjectKind::Memory => self.memories.get(&MemoryId(id)).map(|id| here().memory_entry(*id)),
             ObjectKind::Connection if self.is_administrator => {
@@ -99,6 +100,8 @@ pub fn sign(row: &Row) -> Html {
         (_, Some(ObjectKind::Agent)) => lu::LuBot,
         (_, Some(ObjectKind::Skill)) => lu::LuBookOpen,
         (_, Some(ObjectKind::Role)) => lu::LuShield,
+        (_, Some(ObjectKind::Import)) => lu::LuFolderInput,
+        (_, Some(ObjectKind::ApiKey)) => lu::LuKeyRound,
         (_, Some(ObjectKind::Memory)) => lu::LuBrain,
         (_, Some(ObjectKind::Tool)) => lu::LuWrench,
         (_, Some(ObjectKind::Connection)) => lu::LuDatabaseZap,

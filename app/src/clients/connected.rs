@@ -26,9 +26,11 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
             true => t!("The AI clients and personal tokens that can act for people in this tenant."),
             false => t!("The AI clients and personal tokens that can act for you in this tenant."),
         };
-        Page::new(t!("Connected clients"), html! { {tabs(&cx)}{body}{question(&found)} })
-            .lead(lead)
-            .actions(each([link_button(t!("New token"), here().new_token()), connect().primary()]))
+        Page::new(t!("Connected clients"), html! { {tabs(&cx)}{body}{question(&found)} }).lead(lead).actions(each([
+            link_button(t!("API keys"), here().api_keys()).quiet(),
+            link_button(t!("New token"), here().new_token()),
+            connect().primary(),
+        ]))
     })
 }
 

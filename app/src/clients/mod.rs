@@ -58,10 +58,16 @@ fn tabs(cx: &OpContext) -> Option<Html> {
 }
 
 /// A row's button posts its id to show this dialog, so that a list needs no dialog per row.
-fn confirmation(action: &'static str, id: impl ToString, title: String, text: String, verb: String) -> Option<Html> {
+pub fn confirmation(
+    action: &'static str,
+    id: impl ToString,
+    title: String,
+    text: String,
+    verb: String,
+) -> Option<Html> {
     let form = Form::new(action).about(id);
     let submit = || button(verb).primary().danger().intent(CONFIRMED);
     form.typed().is_some().then(|| form.dialog(title, html! { <p>{text}</p> }, submit()))
 }
 
-const CONFIRMED: &str = "confirmed";
+pub const CONFIRMED: &str = "confirmed";

@@ -1,6 +1,6 @@
 //! What can be done with a draft: the reviewer's decision, and its author's own steps.
 
-use plure_domain::draft::{COMMENT_LIMIT, DraftState};
+use plure_domain::draft::{COMMENT_LIMIT, DraftState, Subject};
 use plure_service::drafts::{self, Review, Start};
 
 use crate::{access, prelude::*};
@@ -38,10 +38,11 @@ pub async fn decide(cx: OpContext, visit: Visit) -> Result<Done> {
     let toast = match form.intent() {
         "publish" => {
             let (subject, version) = drafts::publish(&cx, id, revision, &form.approval().unwrap_or_default()).await?;
-            return Ok(Done::to(
-                visit.paths().subject(subject),
-                msg!("Version {version} is published.", version = version),
-            ));
+            let toast = match subject {
+                Subject::Import(_) => msg!("The import is published."),
+                _ => msg!("Version {version} is published.", version = version),
+            };
+            return Ok(Done::to(visit.paths().subject(subject), toast));
         }
         "send_back" => {
             drafts::send_back(&cx, id, revision, form.get("reason")).await.map(|()| msg!("Sent back to its author."))
@@ -55,7 +56,7 @@ pub async fn decide(cx: OpContext, visit: Visit) -> Result<Done> {
 /// The buttons for the page's head, and the forms that they work.
 pub fn authors_steps(cx: &OpContext, review: &Review) -> (Html, Html) {
     let (draft, is_own) = (&review.summary, review.summary.author == cx.user());
-    let can_edit = is_own && cx.is(Standing::Administrator);
+    let can_edit = is_own && cx.is(Standing::Administrator) && review.content.import().is_none();
     let (mut buttons, mut forms) = (Vec::new(), Vec::new());
     if review.can_withdraw {
         let form = Form::new("withdraw");

@@ -29,7 +29,7 @@ pub enum Value {
 }
 
 impl Value {
-    fn one(name: String) -> Self {
+    pub fn one(name: String) -> Self {
         Self::Items(vec![(name.clone(), name)])
     }
 
@@ -40,7 +40,7 @@ impl Value {
         }
     }
 
-    fn of_items<'a, T: ToString + 'a>(
+    pub fn of_items<'a, T: ToString + 'a>(
         items: impl IntoIterator<Item = &'a T>,
         name: impl Fn(&T) -> Option<String>,
     ) -> Self {
@@ -71,6 +71,7 @@ pub fn of(policy: &Policy, content: &Content) -> Vec<Fact> {
     match content {
         Content::Agent(agent) => of_agent(policy, agent),
         Content::Skill(skill) => of_skill(skill),
+        Content::Import(_) => Vec::new(),
     }
 }
 

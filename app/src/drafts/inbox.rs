@@ -43,7 +43,7 @@ pub async fn show(cx: OpContext, visit: Visit, kind: SubjectKind) -> Result<Repl
         };
         let body = html! { {filters}{results(html! { {list}{pager(&found)} })} };
         match kind {
-            SubjectKind::Agent => crate::runs::studio(&cx, body)
+            SubjectKind::Agent | SubjectKind::Import => crate::runs::studio(&cx, body)
                 .lead(t!("Drafts and proposals. Nothing here takes effect until it is published.")),
             SubjectKind::Skill => Page::new(t!("Skills"), html! { {skill_tabs(true)}{body} }),
         }
@@ -53,6 +53,7 @@ pub async fn show(cx: OpContext, visit: Visit, kind: SubjectKind) -> Result<Repl
 fn row(cx: &OpContext, draft: &Summary) -> [Html; 5] {
     let path = here().draft(draft.id);
     let what = match draft.base_version {
+        _ if draft.subject.kind() == SubjectKind::Import => say(&SubjectKind::Import.label()),
         0 => t!("First version"),
         version => t!("Change to version {version}", version = version),
     };

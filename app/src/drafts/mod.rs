@@ -5,6 +5,7 @@ mod conversation;
 mod decision;
 mod editing;
 mod facts;
+mod import;
 mod inbox;
 mod review;
 mod text;
@@ -29,6 +30,8 @@ pub fn screens() -> Vec<Screen> {
             .action("withdraw", decision::withdraw)
             .action("reopen", decision::reopen)
             .action("update", update::bring_up_to_date)
+            .action("map", import::missing::answer)
+            .action("plan_again", import::missing::plan_again)
             .action("comment", conversation::comment),
         Screen::new("/t/{tenant}/agents/{agent}/versions", versions::show).action("roll_back", versions::roll_back),
         Screen::new("/t/{tenant}/skills/{skill}/versions", versions::show).action("roll_back", versions::roll_back),

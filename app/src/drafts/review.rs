@@ -6,23 +6,26 @@ use plure_domain::{
 };
 use plure_service::drafts::{self, Review, Summary};
 
-use super::{changes, conversation, decision, state_badge, update};
+use super::{changes, conversation, decision, import, state_badge, update};
 use crate::{access, prelude::*};
 
 pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
     let review = drafts::review(&cx, visit.param("draft")?).await?;
     let policy = if cx.is(Standing::Reviewer) { Some(cx.policy().await?) } else { None };
     let knowledge = crate::knowledge::Changes::load(&cx, review.base.as_ref(), &review.content).await?;
+    let parts = import::Parts::load(&cx, &visit, &review).await?;
+    let questions = import::missing::Questions::of(&cx, &review);
     visit.page(|| {
         let (policy, draft, form) = (policy.as_deref(), &review.summary, Form::new("decide").live());
         let access = policy.zip(review.diff.as_ref()).map(|(policy, diff)| {
             card(
                 t!("Who is affected"),
-                html! { {not_in_use_note(policy, draft.subject)}{access::diff(&form, policy, diff)} },
+                html! { {not_in_use_note(policy, draft.subject)}{access::diff(&form, &review.named, diff)} },
             )
         });
         let text = changes::between(&review.named, review.base.as_ref(), &review.content);
         let text = card(if review.base.is_some() { t!("What changes") } else { t!("What it says") }, text);
+        let text = parts.as_ref().map_or(text, |parts| parts.card(&review.named));
         let decided = html! { {access}{text}{knowledge.card()}{decision::card(&cx, &form, &review)} };
         let (actions, dialogs) = decision::authors_steps(&cx, &review);
         let body = html! {
@@ -30,13 +33,14 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
             {provenance(&cx, draft)}
             {warnings(&review)}
             {update::card(&cx, &review)}
+            {questions.as_ref().map(|questions| questions.render())}
             {form.wrap(decided)}
             {conversation::card(&review)}
             {dialogs}
         };
         let agent = policy.filter(|_| draft.state.is_open()).and_then(|policy| match draft.subject {
             Subject::Agent(id) => policy.agent(id),
-            Subject::Skill(_) => None,
+            _ => None,
         });
         let actions = html! { {agent.map(|agent| crate::runs::try_button(agent, Some(draft.id)))}{actions} };
         let page = Page::new(&draft.name, body).status(state_badge(draft.state)).actions(actions);
@@ -54,7 +58,16 @@ fn about(policy: Option<&Policy>, review: &Review) -> Html {
     let current_name = policy.and_then(|policy| match draft.subject {
         Subject::Agent(id) => policy.agent(id).map(|agent| agent.name()),
         Subject::Skill(id) => policy.skill(id).map(|skill| skill.name.as_str()),
+        Subject::Import(_) => None,
     });
+    if let Some(set) = review.content.import() {
+        return properties([
+            (t!("Imports"), import::counts(set)),
+            (t!("Already up to date"), set.unchanged.html()),
+            (t!("Author"), draft.author_name.as_str().html()),
+            (t!("Last change"), when(draft.updated_at)),
+        ]);
+    }
     let subject =
         current_name.map_or_else(|| draft.name.as_str().html(), |name| link(name, here().subject(draft.subject)));
     let version = match draft.state {

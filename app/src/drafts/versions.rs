@@ -24,6 +24,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         let (name, list_name, list) = match subject {
             Subject::Agent(id) => (policy.agent(id).map(|agent| agent.name()), t!("AI agents"), here().agents()),
             Subject::Skill(id) => (policy.skill(id).map(|skill| skill.name.as_str()), t!("Skills"), here().skills()),
+            Subject::Import(_) => (None, t!("AI agents"), here().agents()),
         };
         let body = if current == 0 {
             let back = link_button(t!("Go back"), here().subject(subject));

@@ -44,6 +44,7 @@ pub fn waiting(cx: &OpContext, overview: &Overview) -> Html {
         let note = match (draft.subject.kind(), draft.base_version) {
             (SubjectKind::Agent, 0) => t!("{name} proposes an agent.", name = name),
             (SubjectKind::Skill, 0) => t!("{name} proposes a skill.", name = name),
+            (SubjectKind::Import, _) => t!("{name} proposes an import.", name = name),
             _ => t!("{name} proposes a change.", name = name),
         };
         line(draft, note)
@@ -80,5 +81,5 @@ fn name(draft: &Summary) -> Html {
 }
 
 fn sign(draft: &Summary) -> Html {
-    icon(if draft.subject.kind() == SubjectKind::Agent { lu::LuBot } else { lu::LuBookOpen })
+    icon(if draft.subject.kind() == SubjectKind::Skill { lu::LuBookOpen } else { lu::LuBot })
 }

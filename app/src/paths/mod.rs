@@ -1,6 +1,7 @@
 //! Every link is built here.
 
 mod access;
+mod api;
 mod clients;
 mod connections;
 mod knowledge;
@@ -17,7 +18,7 @@ use plure_domain::{
 };
 use plure_service::mail::Link;
 
-pub use self::{clients::*, people::*, platform::*, records::*, runs::*};
+pub use self::{api::*, clients::*, people::*, platform::*, records::*, runs::*};
 
 pub const START: &str = "/";
 pub const LOGIN: &str = "/login";
@@ -121,6 +122,7 @@ impl Paths {
         match subject {
             Subject::Agent(id) => self.agent(id),
             Subject::Skill(id) => self.skill(id),
+            Subject::Import(_) => self.agents(),
         }
     }
 
@@ -139,7 +141,7 @@ impl Paths {
     /// Where proposals of this kind wait.
     pub fn inbox(&self, kind: SubjectKind) -> String {
         match kind {
-            SubjectKind::Agent => self.studio(),
+            SubjectKind::Agent | SubjectKind::Import => self.studio(),
             SubjectKind::Skill => self.under("skills/proposed"),
         }
     }

@@ -40,6 +40,8 @@ pub struct App {
     pub has_islands: bool,
     /// Without a slash at its end.
     pub public_url: String,
+    /// The management API's OpenAPI document.
+    pub api_document: fn() -> &'static serde_json::Value,
 }
 
 #[derive(Clone)]

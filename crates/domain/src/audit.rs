@@ -51,6 +51,8 @@ keyed! {
         Agent = "agent" => msg!("Agent"),
         Skill = "skill" => msg!("Skill"),
         Role = "role" => msg!("Role"),
+        Import = "import" => msg!("Imported files"),
+        ApiKey = "api_key" => msg!("API key"),
         Person = "person" => msg!("Person"),
         Invitation = "invitation" => msg!("Invitation"),
         Memory = "memory" => msg!("Memory"),
@@ -106,6 +108,11 @@ keyed! {
         RoleCreated = "role.created" => msg!("{actor} created the role {object}"),
         RoleChanged = "role.changed" => msg!("{actor} changed the role {object}"),
         RoleDeleted = "role.deleted" => msg!("{actor} deleted the role {object}"),
+
+        // The management API.
+        KeyCreated = "api_key.created" => msg!("{actor} made the API key {object}"),
+        KeyPermissionsChanged = "api_key.permissions_changed" => msg!("{actor} changed the permissions of the API key {object}"),
+        KeyRevoked = "api_key.revoked" => msg!("{actor} revoked the API key {object}"),
 
         // People and accounts.
         Invited = "invitation.created" => msg!("{actor} invited {object}"),

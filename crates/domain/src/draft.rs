@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use uuid::Uuid;
 
-use crate::{AgentId, SkillId, agent::Definition, keyed, msg, skill::SkillDefinition};
+use crate::{AgentId, SkillId, agent::Definition, import::ChangeSet, keyed, msg, skill::SkillDefinition};
 
 pub const OPEN_DRAFTS_LIMIT: u64 = 20;
 pub const COMMENT_LIMIT: usize = 2_000;
@@ -37,6 +37,7 @@ keyed! {
     pub enum SubjectKind {
         Agent = "agent" => msg!("Agent"),
         Skill = "skill" => msg!("Skill"),
+        Import = "import" => msg!("Imported files"),
     }
 }
 
@@ -45,6 +46,8 @@ keyed! {
 pub enum Subject {
     Agent(AgentId),
     Skill(SkillId),
+    /// A change set. It has no versions of its own: each of its parts gets one.
+    Import(Uuid),
 }
 
 impl Subject {
@@ -52,6 +55,7 @@ impl Subject {
         match kind {
             SubjectKind::Agent => Self::Agent(AgentId(id)),
             SubjectKind::Skill => Self::Skill(SkillId(id)),
+            SubjectKind::Import => Self::Import(id),
         }
     }
 
@@ -59,12 +63,13 @@ impl Subject {
         match self {
             Self::Agent(_) => SubjectKind::Agent,
             Self::Skill(_) => SubjectKind::Skill,
+            Self::Import(_) => SubjectKind::Import,
         }
     }
 
     pub fn id(self) -> Uuid {
         match self {
-            Self::Agent(AgentId(id)) | Self::Skill(SkillId(id)) => id,
+            Self::Agent(AgentId(id)) | Self::Skill(SkillId(id)) | Self::Import(id) => id,
         }
     }
 }
@@ -74,6 +79,7 @@ impl Subject {
 pub enum Content {
     Agent(Box<Definition>),
     Skill(SkillDefinition),
+    Import(Box<ChangeSet>),
 }
 
 impl From<Definition> for Content {
@@ -87,6 +93,7 @@ impl Content {
         match self {
             Self::Agent(_) => SubjectKind::Agent,
             Self::Skill(_) => SubjectKind::Skill,
+            Self::Import(_) => SubjectKind::Import,
         }
     }
 
@@ -94,20 +101,28 @@ impl Content {
         match self {
             Self::Agent(agent) => &agent.name,
             Self::Skill(skill) => &skill.name,
+            Self::Import(set) => &set.name,
         }
     }
 
     pub fn agent(&self) -> Option<&Definition> {
         match self {
             Self::Agent(agent) => Some(agent),
-            Self::Skill(_) => None,
+            _ => None,
         }
     }
 
     pub fn skill(&self) -> Option<&SkillDefinition> {
         match self {
             Self::Skill(skill) => Some(skill),
-            Self::Agent(_) => None,
+            _ => None,
+        }
+    }
+
+    pub fn import(&self) -> Option<&ChangeSet> {
+        match self {
+            Self::Import(set) => Some(set),
+            _ => None,
         }
     }
 

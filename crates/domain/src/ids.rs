@@ -42,6 +42,8 @@ ids!(ConnectionId, WriteId);
 ids!(ModelId, RunId, TriggerId);
 ids!(KnowledgeId);
 
+ids!(ApiKeyId);
+
 impl TenantId {
     /// Stands for the platform where a tenant is expected, as in the audit chain of what staff do outside tenants.
     pub const PLATFORM: Self = Self(Uuid::nil());

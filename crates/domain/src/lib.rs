@@ -4,6 +4,7 @@
 
 pub mod access;
 pub mod agent;
+pub mod api_key;
 pub mod area;
 pub mod audit;
 pub mod cloning;
@@ -14,6 +15,7 @@ pub mod erp;
 pub mod fit;
 pub mod grant;
 pub mod ids;
+pub mod import;
 pub mod invitation;
 pub mod json;
 pub mod knowledge;

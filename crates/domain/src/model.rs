@@ -202,6 +202,12 @@ impl Runner {
         self.models.iter().filter(|model| model.definition.for_agents)
     }
 
+    /// Those that an agent which has `current` may have, starting with that one, withdrawn or not.
+    pub fn open_to(&self, current: Option<ModelId>) -> impl Iterator<Item = &Model> {
+        let others = self.for_agents().filter(move |model| Some(model.id) != current);
+        current.and_then(|id| self.model(id)).into_iter().chain(others)
+    }
+
     pub fn for_chat(&self) -> impl Iterator<Item = &Model> {
         self.models.iter().filter(|model| !model.definition.agents_only)
     }

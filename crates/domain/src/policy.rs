@@ -154,8 +154,27 @@ impl Policy {
 
     /// With `agent` added, or in place of the one with its id.
     pub fn with_agent(&self, agent: Agent) -> Self {
-        let id = agent.id;
-        self.with_nodes(self.fresh_nodes().filter(|node| node.agent.id != id).chain([Node::new(agent)]).collect())
+        self.with_agents(vec![agent])
+    }
+
+    pub fn with_agents(&self, changed: Vec<Agent>) -> Self {
+        let ids: HashSet<_> = changed.iter().map(|agent| agent.id).collect();
+        let others = self.fresh_nodes().filter(|node| !ids.contains(&node.agent.id));
+        self.with_nodes(others.chain(changed.into_iter().map(Node::new)).collect())
+    }
+
+    /// With each of `changed` added, or in place of the one with its id. Unlike the others, it makes a new catalog.
+    pub fn with_skills(&self, changed: Vec<Skill>) -> Self {
+        let ids: HashSet<_> = changed.iter().map(|skill| skill.id).collect();
+        let others = self.skills.iter().filter(|skill| !ids.contains(&skill.id)).cloned();
+        let bare = Self::new(
+            Vec::new(),
+            self.roles().to_vec(),
+            others.chain(changed).collect(),
+            self.connections.clone(),
+            self.people.clone(),
+        );
+        Self { runner: self.runner.clone(), ..bare.with_nodes(self.fresh_nodes().collect()) }
     }
 
     /// With each of `changed` added, or in place of the one with its id.

@@ -1,7 +1,8 @@
-//! The HTTP edges for machines: MCP and OAuth.
+//! The HTTP edges for machines: MCP, OAuth and the management API.
 
 pub mod mcp;
 pub mod oauth;
+pub mod rest;
 
 mod cors;
 pub mod webhooks;

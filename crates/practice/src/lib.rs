@@ -44,6 +44,8 @@ pub struct Demo {
     pub accounts: BTreeMap<String, Login>,
     /// The member's `bc`, `crm`, `mcp` and `bc_pinned_wms`, and the other administrator's `other_bc`.
     pub tokens: BTreeMap<String, String>,
+    /// The administrator's, with every permission.
+    pub api_key: String,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -65,7 +67,8 @@ impl Demo {
 /// Fills an empty installation. `clock` must be the service's: it is set back meanwhile, to give the data a past.
 pub async fn fill(service: &Service, clock: &Clock, size: Size) -> Result<Demo> {
     let (tenant, other_tenant) = (contoso::COMPANY.slug.to_owned(), fabrikam::COMPANY.slug.to_owned());
-    let mut demo = Demo { tenant, other_tenant, accounts: BTreeMap::new(), tokens: BTreeMap::new() };
+    let mut demo =
+        Demo { tenant, other_tenant, accounts: BTreeMap::new(), tokens: BTreeMap::new(), api_key: String::new() };
     let staff = SamplePerson { name: "Sam Rivera".into(), email: "staff@plur-e.example".into(), ..Default::default() };
     sample::create_staff(service, demo.let_in("staff", staff)).await?;
 

@@ -1,8 +1,9 @@
-//! Personal tokens, with which scripts and the benchmark call the demo's endpoints.
+//! Personal tokens and an API key, with which scripts and the benchmark call the demo's endpoints.
 
-use plure_domain::{Keyed, area::Endpoint, grant::TOKEN_DAYS};
+use plure_domain::{Keyed, api_key::Permission, area::Endpoint, grant::TOKEN_DAYS};
 use plure_service::{
     OpContext, Result, Service, accounts,
+    api::keys::{self, NewKey},
     grants::{self, NewToken},
 };
 
@@ -23,6 +24,9 @@ pub async fn add(service: &Service, demo: &mut Demo) -> Result<()> {
     for (key, cx, new) in unpinned.chain([pinned, others]).collect::<Vec<_>>() {
         demo.tokens.insert(key.to_owned(), grants::create_token(cx, new).await?);
     }
+    let permissions = Permission::ALL.iter().copied().collect();
+    let key = NewKey { name: "Sample pipeline".into(), days: *TOKEN_DAYS.end(), permissions };
+    demo.api_key = keys::create(&enter(service, demo, "admin", &demo.tenant).await?, key).await?;
     Ok(())
 }
 

@@ -18,6 +18,7 @@ pub(crate) fn new_row(tx: &Transaction, id: AgentId, definition: Definition) -> 
         created_at: tx.now,
         deleted_at: None,
         former_limits: None,
+        based_on: None,
     }
 }
 
@@ -27,6 +28,10 @@ pub(crate) async fn update(tx: &mut Transaction, id: AgentId, changes: agent::Ac
     agent::Entity::update_many().set(changes).filter(own).filter(agent::Column::Id.eq(id)).exec(&tx.db).await?;
     tx.changes_policy();
     Ok(())
+}
+
+pub(crate) async fn note_based_on(tx: &mut Transaction, id: AgentId, system_key: &str) -> Result<()> {
+    update(tx, id, agent::ActiveModel { based_on: Set(Some(system_key.to_owned())), ..Default::default() }).await
 }
 
 /// Takes effect on the next call, for its descendants too. It does not touch a disable by staff.

@@ -4,6 +4,7 @@
 
 pub mod accounts;
 pub mod agents;
+pub mod api;
 pub mod audit;
 pub mod calls;
 pub mod connections;
@@ -30,6 +31,7 @@ pub mod sample;
 pub mod sessions;
 pub mod settings;
 pub mod skills;
+pub mod transfer;
 pub mod trash;
 pub mod triggers;
 pub mod upstream;

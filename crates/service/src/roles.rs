@@ -17,11 +17,11 @@ use crate::{
     store::{membership, prelude::*, role},
 };
 
-fn event(action: Action, role: &Role) -> Event {
+pub(crate) fn event(action: Action, role: &Role) -> Event {
     Event::new(action, ObjectKind::Role, role.id.0, role.name())
 }
 
-fn row(tx: &Transaction, role: &Role) -> role::Model {
+pub(crate) fn row(tx: &Transaction, role: &Role) -> role::Model {
     role::Model {
         id: role.id,
         tenant_id: tx.tenant.id,

@@ -41,6 +41,7 @@ pub(crate) fn current_number(policy: &Policy, subject: Subject) -> Result<i32> {
     match subject {
         Subject::Agent(id) => policy.agent(id).map(|agent| agent.version),
         Subject::Skill(id) => policy.skill(id).map(|skill| skill.version),
+        Subject::Import(_) => Some(0),
     }
     .ok_or(Error::NotFound)
 }

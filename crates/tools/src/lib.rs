@@ -9,6 +9,7 @@ mod email;
 mod erp;
 mod hand_off;
 mod knowledge;
+mod management;
 mod memory;
 mod models;
 mod offer;

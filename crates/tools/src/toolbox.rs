@@ -41,6 +41,7 @@ impl Toolbox {
         crate::knowledge::register(&mut toolbox);
         crate::email::register(&mut toolbox, outside);
         crate::proposals::register(&mut toolbox, outside);
+        crate::management::register(&mut toolbox);
 
         toolbox
     }

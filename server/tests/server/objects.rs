@@ -88,6 +88,8 @@ impl Objects {
         let find = |name, state| all.iter().find(|draft| draft.name == name && draft.state == state).unwrap().id;
         self.add("proposal", find("Order status", DraftState::InReview));
         self.add("own_draft", find("Returns", DraftState::Draft));
+        let file = b"name: Rush orders\naccess: {roles: [Seller]}".to_vec();
+        self.add("import", plure_service::transfer::upload(admin, "rush.yaml", file).await?);
         self.add("outdated_draft", reword(admin, "Quotes", Then::Keep, |agent| &mut agent.instructions).await?.draft);
         reword(second_admin, "Quotes", Then::Publish, |agent| &mut agent.description).await?;
         reword(admin, "Purchases", Then::Publish, |overlay| &mut overlay.instructions).await.map(drop)
@@ -125,6 +127,7 @@ impl Objects {
         self.add("staffs_grant", grants::list_for_staff(staff, ALL).await?.items[0].id);
         let client = registered::add(admin, "Copilot", oauth::REDIRECT, true).await?;
         self.add("client", &client.id);
+        self.add("api_key", plure_service::api::keys::list(admin, ALL).await?.items[0].id);
         self.add("authorization_request", oauth::request_of(&client.id));
         Ok(())
     }

@@ -12,6 +12,7 @@ mod knowledge;
 mod memory;
 mod notices;
 mod proposals;
+mod rest;
 mod selection;
 mod site;
 mod staff;

@@ -45,6 +45,7 @@ impl Event {
         let kind = match subject {
             Subject::Agent(_) => ObjectKind::Agent,
             Subject::Skill(_) => ObjectKind::Skill,
+            Subject::Import(_) => ObjectKind::Import,
         };
         Self::new(action, kind, subject.id(), name)
     }

@@ -69,7 +69,7 @@ pub async fn list(cx: &OpContext, filter: Filter, paging: Paging) -> Result<Page
     let query = visible(cx)
         .apply_if(filter.subjects.is_none().then_some(in_inbox), |query, condition| query.filter(condition))
         .apply_if(states, |query, states| query.filter(State.is_in(states.into_iter().map(Key))))
-        .apply_if(filter.kind, |query, kind| query.filter(Kind.eq(Key(kind))))
+        .apply_if(filter.kind, |query, kind| query.filter(Kind.is_in(listed_with(kind))))
         .apply_if(filter.author, |query, author| query.filter(AuthorId.eq(author)))
         .apply_if(filter.subjects, |query, subjects| {
             query.filter(SubjectId.is_in(subjects.into_iter().map(Subject::id)))
@@ -78,6 +78,11 @@ pub async fn list(cx: &OpContext, filter: Filter, paging: Paging) -> Result<Page
         .order_by_desc(Id);
     let (query, page) = paging.narrow(cx.read(Standing::Member)?, query).await?;
     Ok(page.holding(summaries(cx, query).await?))
+}
+
+/// Imports wait with the agents.
+fn listed_with(kind: SubjectKind) -> impl Iterator<Item = Key<SubjectKind>> {
+    [kind].into_iter().chain((kind == SubjectKind::Agent).then_some(SubjectKind::Import)).map(Key)
 }
 
 /// Who wrote the drafts that the caller may see, in alphabetical order.
@@ -103,7 +108,7 @@ pub async fn waiting(cx: &OpContext) -> Result<Waiting> {
     let counts = others.select_only().column(Kind).column_as(Id.count(), "count").group_by(Kind);
     for (Key(kind), count) in counts.into_tuple::<(_, i64)>().all(db).await? {
         match kind {
-            SubjectKind::Agent => waiting.agents = count as u64,
+            SubjectKind::Agent | SubjectKind::Import => waiting.agents += count as u64,
             SubjectKind::Skill => waiting.skills = count as u64,
         }
     }

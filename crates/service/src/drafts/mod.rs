@@ -2,6 +2,7 @@
 //!
 //! Every change to a definition takes this path, whatever started it: an edit, a move, a copy or a rollback.
 
+mod at_once;
 mod list;
 pub mod proposals;
 mod recent_diffs;
@@ -9,6 +10,7 @@ mod review;
 mod save;
 mod subject;
 
+pub(crate) use at_once::{Route, put_forward};
 pub use list::{Filter, Summary, Waiting, authors, list, waiting};
 use plure_domain::{
     DraftId, Message, TenantId,
@@ -19,7 +21,10 @@ use plure_domain::{
 };
 pub(crate) use recent_diffs::RecentDiffs;
 pub use review::{Note, Review, bring_up_to_date, comment, publish, reject, review, send_back, submit, withdraw};
+pub(crate) use review::{check_own, check_revision};
 pub use save::{Edit, Editing, Saved, Start, Then, open_for_editing, save, start};
+pub(crate) use save::{Origin, copy_of, own_open, write};
+pub(crate) use subject::install;
 
 use crate::store::{draft, draft_note, prelude::*};
 
@@ -59,7 +64,7 @@ impl draft::Model {
         Event::of_subject(action, self.subject(), &self.name).detail("draft", self.id)
     }
 
-    fn frozen(&self) -> Message {
+    pub(crate) fn frozen(&self) -> Message {
         msg!("Your draft of {name} is in review, so it cannot be changed. Withdraw it first.", name = &self.name)
     }
 }
@@ -84,6 +89,9 @@ async fn move_to(tx: &mut Transaction, draft: &mut draft::Model, state: DraftSta
         _ => draft.decided_by = tx.actor.id,
     }
     store_draft(tx, draft).await?;
+    if draft.content.0.import().is_some() && !state.is_open() {
+        crate::transfer::forget_files(tx, draft.id).await?;
+    }
     crate::mail::announce(tx, draft, reason).await?;
     add_note(tx, draft.id, Some(state), reason).await
 }
@@ -102,13 +110,11 @@ pub(crate) async fn open_agent_drafts(
     tx: &Transaction,
     test: impl Fn(&plure_domain::layer::Limits) -> bool,
 ) -> Result<Vec<String>> {
-    let agents = draft::Column::Kind.eq(Key(plure_domain::draft::SubjectKind::Agent));
+    let agents = draft::Column::Kind.ne(Key(plure_domain::draft::SubjectKind::Skill));
     let passes = |draft: &draft::Model| {
-        draft
-            .content
-            .0
-            .agent()
-            .is_some_and(|agent| test(&agent.limits) || agent.kept.iter().any(|kept| test(&kept.limits)))
+        let imported = draft.content.0.import().into_iter().flat_map(|set| &set.agents).map(|change| &change.after);
+        let mut all = draft.content.0.agent().into_iter().chain(imported);
+        all.any(|agent| test(&agent.limits) || agent.kept.iter().any(|kept| test(&kept.limits)))
     };
     Ok(open(tx.tenant.id)
         .filter(agents)

@@ -17,7 +17,7 @@ use super::{Summary, add_note, find, move_to, proposals, store_draft, subject};
 use crate::{
     Approval,
     store::{draft, draft_note, prelude::*, version},
-    versions,
+    transfer, versions,
 };
 
 /// All that someone needs in order to decide on a draft, or to follow their own.
@@ -95,7 +95,7 @@ fn refuse(reason: Option<Message>) -> Result<()> {
     reason.map_or(Ok(()), |reason| Err(Error::refused(reason)))
 }
 
-fn check_revision(draft: &draft::Model, viewed: i32) -> Result<()> {
+pub(crate) fn check_revision(draft: &draft::Model, viewed: i32) -> Result<()> {
     let changed = msg!("This draft has changed since you read it. Read it again, then decide.");
     refuse((draft.revision != viewed).then_some(changed))
 }
@@ -107,6 +107,9 @@ pub(super) async fn obstacles(
     draft: &draft::Model,
     stage: Stage,
 ) -> Result<Problems> {
+    if let Some(set) = draft.content.0.import() {
+        return transfer::obstacles(db, draft.tenant_id, policy, set).await;
+    }
     let version = versions::current_number(policy, draft.subject())?;
     if version != draft.base_version {
         let message = msg!(
@@ -132,11 +135,12 @@ pub async fn review(cx: &OpContext, id: DraftId) -> Result<Review> {
     if state.is_open() {
         let version = versions::current_number(&policy, subject)?;
         in_the_way = obstacles(db, &policy, &draft, Stage::Publishing).await?;
+        let has_a_place =
+            in_the_way.on("parent").next().is_none() && (draft.content.0.import().is_none() || in_the_way.is_empty());
         if version != draft.base_version && !proposals::is_hidden(&policy, cx.user(), subject) {
             newer =
                 versions::load(db, draft.tenant_id, &policy, subject, version).await?.map(|content| (version, content));
-        } else if version == draft.base_version && cx.is(Standing::Reviewer) && in_the_way.on("parent").next().is_none()
-        {
+        } else if version == draft.base_version && cx.is(Standing::Reviewer) && has_a_place {
             diff = cx.service.recent_diffs.of(&policy, subject, &draft.content.0);
         }
     }
@@ -151,7 +155,7 @@ pub async fn review(cx: &OpContext, id: DraftId) -> Result<Review> {
     let shown = [Some(&content.0), base.as_ref(), newer.as_ref().map(|(_, content)| content)];
     let named = match cx.standing() {
         Standing::Member => Arc::new(proposals::excerpt(&policy, cx.user(), shown.into_iter().flatten())),
-        _ => policy,
+        _ => content.0.import().map(|set| Arc::new(set.outcome(&policy).after)).unwrap_or(policy),
     };
     let author_name = cx.names([author]).await?.of(author);
     Ok(Review {
@@ -190,7 +194,7 @@ async fn begin(cx: &OpContext, standing: Standing, id: DraftId) -> Result<(Trans
     Ok((tx, draft))
 }
 
-fn check_own(cx: &OpContext, draft: &draft::Model) -> Result<()> {
+pub(crate) fn check_own(cx: &OpContext, draft: &draft::Model) -> Result<()> {
     (draft.author_id == cx.user()).then_some(()).ok_or(Error::Forbidden(msg!("Only the draft's author can do this.")))
 }
 
@@ -304,6 +308,11 @@ pub(super) async fn check_publishable(
 }
 
 pub(super) async fn publish_in(tx: &mut Transaction, policy: &Policy, draft: &mut draft::Model) -> Result<()> {
+    if let Some(set) = draft.content.0.import() {
+        transfer::install(tx, draft, set).await?;
+        tx.record(draft.event(Action::Published).detail("changes", set.len()));
+        return move_to(tx, draft, DraftState::Published, "").await;
+    }
     let (subject, number, content) = (draft.subject(), draft.base_version + 1, draft.content.0.clone());
     let before = versions::load(&tx.db, tx.tenant.id, policy, subject, draft.base_version).await?;
     subject::install(tx, subject, &content, number).await?;

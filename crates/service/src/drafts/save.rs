@@ -56,7 +56,7 @@ fn seen(mine: Option<&draft::Model>, version: i32) -> String {
     mine.map_or_else(|| version.to_string(), |draft| format!("{}.{}", draft.id, draft.revision))
 }
 
-pub(super) async fn own_open(
+pub(crate) async fn own_open(
     db: &impl ConnectionTrait,
     tenant: TenantId,
     author: UserId,
@@ -160,6 +160,10 @@ pub enum Start {
 pub async fn start(cx: &OpContext, start: Start) -> Result<Saved> {
     let mut tx = cx.begin(Standing::Administrator).await?;
     let policy = tx.policy().await?;
+    let based_on = match &start {
+        Start::Duplicate(id, _) => policy.agent(*id).and_then(|original| original.system.clone()),
+        _ => None,
+    };
     let (subject, content, origin) = match start {
         Start::Rollback(subject, number) => {
             // An agent in the trash still has its versions.
@@ -187,6 +191,9 @@ pub async fn start(cx: &OpContext, start: Start) -> Result<Saved> {
             {
                 return Err(Error::Forbidden(msg!("Only its author can take up a rejected or withdrawn draft again.")));
             }
+            if closed.content.0.import().is_some() {
+                return Err(Error::refused(msg!("A closed import cannot be taken up again. Import its files anew.")));
+            }
             let (mut subject, mut content) = (closed.subject(), closed.content.0.clone());
             match versions::current_number(&policy, subject) {
                 // Closing a proposal for something new gave up its place in the tenant.
@@ -206,11 +213,14 @@ pub async fn start(cx: &OpContext, start: Start) -> Result<Saved> {
         return Err(Error::refused(message));
     }
     let draft = write(&mut tx, &policy, subject, None, content, origin).await?;
+    if let Some(system) = based_on {
+        crate::agents::note_based_on(&mut tx, AgentId(subject.id()), &system.key).await?;
+    }
     tx.commit().await?;
     Ok(saved(&draft))
 }
 
-fn copy_of(policy: &Policy, id: AgentId, name: &str) -> Result<Definition> {
+pub(crate) fn copy_of(policy: &Policy, id: AgentId, name: &str) -> Result<Definition> {
     let agent = policy.agent(id).ok_or(Error::NotFound)?;
     if let Some(Unavailable::Blocked(blocked)) = policy.unavailable(id) {
         let message = msg!("Plur-e has disabled {name}, so this agent cannot be duplicated.", name = blocked.name());
@@ -223,6 +233,7 @@ pub(super) fn new_subject(content: &Content) -> Subject {
     match content {
         Content::Agent(_) => Subject::Agent(AgentId::generate()),
         Content::Skill(_) => Subject::Skill(SkillId::generate()),
+        Content::Import(_) => Subject::Import(uuid::Uuid::now_v7()),
     }
 }
 
@@ -234,13 +245,13 @@ fn saved(draft: &draft::Model) -> Saved {
 
 /// Where a draft comes from. What is `None` stays as it is; a new draft starts from the published version.
 #[derive(Default)]
-pub(super) struct Origin {
+pub(crate) struct Origin {
     pub base_version: Option<i32>,
     pub client: Option<String>,
 }
 
 /// Stores `content` in the author's draft, or in a new one, and creates its subject if that is new too.
-pub(super) async fn write(
+pub(crate) async fn write(
     tx: &mut Transaction,
     policy: &Policy,
     subject: Subject,
@@ -251,6 +262,8 @@ pub(super) async fn write(
     crate::knowledge::check_stored(tx, content.agent().map_or(&[], |agent| &agent.knowledge)).await?;
     let version = versions::current_number(policy, subject).ok();
     match version {
+        // An import holds no place in the tenant until it is published.
+        _ if content.import().is_some() => {}
         None => subject::create(tx, subject, &content).await?,
         Some(_) if !subject::is_published(policy, subject) => subject::install(tx, subject, &content, 0).await?,
         Some(_) => {}
@@ -295,6 +308,11 @@ pub(super) async fn write(
             draft
         }
     };
-    tx.record(draft.event(Action::DraftSaved).change(before, &draft.content.0));
+    let event = draft.event(Action::DraftSaved);
+    tx.record(match draft.content.0.import() {
+        // Each part's before and after is recorded when it is published.
+        Some(set) => event.detail("changes", set.len()),
+        None => event.change(before, &draft.content.0),
+    });
     Ok(draft)
 }

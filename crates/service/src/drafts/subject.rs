@@ -73,12 +73,17 @@ fn check_fit(
             }
             Ok(problems)
         }
+        // Its plan has checked it, and `obstacles` does so again at each later stage.
+        (Subject::Import(_), Content::Import(_)) => Ok(Problems::default()),
         _ => Err(Error::NotFound),
     }
 }
 
 /// What publishing `content` would change. A skill grants no access, so it has no diff.
 pub fn diff(policy: &Policy, subject: Subject, content: &Content) -> Option<AccessDiff> {
+    if let Some(set) = content.import() {
+        return Some(set.outcome(policy).diff());
+    }
     let (Subject::Agent(id), Some(definition)) = (subject, content.agent()) else { return None };
     let agent = policy.agent(id).cloned().unwrap_or_else(|| Agent::unpublished(id, definition.clone()));
     Some(AccessDiff::between(policy, &policy.with_agent(agent.publishing(definition.clone()))))
@@ -88,6 +93,7 @@ pub fn is_published(policy: &Policy, subject: Subject) -> bool {
     match subject {
         Subject::Agent(id) => policy.agent(id).is_some_and(Agent::is_published),
         Subject::Skill(id) => policy.skill(id).is_some_and(|skill| skill.version > 0),
+        Subject::Import(_) => false,
     }
 }
 

@@ -176,6 +176,7 @@ pub(super) async fn apply(tx: &mut Transaction, policy: &Policy, mut changes: Ve
         crate::writes::cancel_of_deactivated(tx).await?;
         crate::upstream::sign_ins::end_of_deactivated(tx).await?;
         crate::triggers::end_of_deactivated(tx).await?;
+        crate::api::keys::revoke_of_deactivated(tx).await?;
         grants::revoke_of_deactivated(tx).await?;
     }
     Ok(changes.len())

@@ -48,6 +48,8 @@ entity!(
         pub deleted_at: Option<i64>,
         /// In the trash: its ancestors' limits when it was deleted.
         pub former_limits: Option<Json<Vec<KeptLimits>>>,
+        /// The key of the system agent of which it began as a duplicate.
+        pub based_on: Option<String>,
     }
 );
 

@@ -1,5 +1,6 @@
 //! The connection, and the entities.
 
+mod api;
 mod calls;
 mod columns;
 mod connections;
@@ -15,6 +16,7 @@ mod runs;
 mod staff;
 mod upstream;
 
+pub use api::*;
 pub use calls::*;
 pub use columns::{Json, Key};
 pub use connections::*;

@@ -20,9 +20,9 @@ use plure_domain::{
 pub use read::{
     AgentDefinition, Catalog, Ceiling, Proposal, SkillText, agent_definition, catalog, list, skill_definition,
 };
-use sight::Sight;
+pub(crate) use sight::Sight;
 pub(super) use sight::{excerpt, is_hidden};
-pub use wire::{AgentFields, SkillFields};
+pub use wire::{AgentFields, Layer, LayerOrList, Mode, SkillFields, Skills};
 
 use super::{
     of_tenant, review,
@@ -185,6 +185,7 @@ pub(super) async fn give_up_place(tx: &mut Transaction, closed: &draft::Model) -
         policy.children(Some(id)).len() > 0 || policy.agent(id).is_some_and(|agent| agent.staff_block.is_some())
     };
     match subject {
+        Subject::Import(_) => return Ok(()),
         Subject::Agent(id) if is_needed(id) => return Ok(()),
         Subject::Agent(id) => store::agent::Entity::delete_by_id(id).exec(&tx.db).await?,
         Subject::Skill(id) => store::skill::Entity::delete_by_id(id).exec(&tx.db).await?,

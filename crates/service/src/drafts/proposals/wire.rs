@@ -14,18 +14,19 @@ use plure_domain::{
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::sight::Sight;
 use crate::{Error, OneOf, Result};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Mode {
     Inherit,
     Only,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Layer {
     pub mode: Mode,
@@ -33,7 +34,7 @@ pub struct Layer {
     pub items: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, ToSchema)]
 #[serde(untagged, expecting = r#"expected {"mode": "inherit"}, {"mode": "only", "items": […]} or a list of text"#)]
 pub enum LayerOrList {
     /// An empty list means inherit.
@@ -41,7 +42,7 @@ pub enum LayerOrList {
     Layer(Layer),
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, ToSchema)]
 #[serde(untagged, deny_unknown_fields)]
 #[serde(expecting = r#"expected a layer under each of "bc", "crm" or "mcp", or a list of text"#)]
 pub enum Skills {
@@ -141,7 +142,7 @@ impl AgentFields {
     }
 
     /// Refuses what names nothing. Whether the result fits is for the checks on every draft to say.
-    pub(super) fn apply(self, sight: &Sight, definition: &mut Definition) -> Result<()> {
+    pub(crate) fn apply(self, sight: &Sight, definition: &mut Definition) -> Result<()> {
         set(&mut definition.name, self.name);
         set(&mut definition.description, self.description);
         set(&mut definition.instructions, self.instructions);
@@ -163,24 +164,34 @@ impl AgentFields {
     }
 }
 
+impl Layer {
+    pub(crate) fn of<T: Ord + ToString>(layer: &layer::Layer<T>) -> Self {
+        let mode = if layer.listed().is_some() { Mode::Only } else { Mode::Inherit };
+        Self { mode, items: layer.items().map(T::to_string).collect() }
+    }
+}
+
 impl LayerOrList {
     fn of<T: Ord + ToString>(layer: &layer::Layer<T>) -> Option<Self> {
-        let mode = if layer.listed().is_some() { Mode::Only } else { Mode::Inherit };
-        Some(Self::Layer(Layer { mode, items: layer.items().map(T::to_string).collect() }))
+        Some(Self::Layer(Layer::of(layer)))
+    }
+
+    pub(crate) fn only(items: Vec<String>) -> Self {
+        Self::Layer(Layer { mode: Mode::Only, items })
+    }
+
+    /// `None` for Inherit.
+    pub(crate) fn listed(&self) -> Result<Option<&[String]>, Message> {
+        match self {
+            Self::List(items) | Self::Layer(Layer { mode: Mode::Inherit, items }) if items.is_empty() => Ok(None),
+            Self::List(items) | Self::Layer(Layer { mode: Mode::Only, items }) => Ok(Some(items)),
+            Self::Layer(_) => Err(msg!("Mode “inherit” takes no items. To keep just these, use mode “only”.")),
+        }
     }
 
     fn read<T: Ord>(self, field: &str, item: impl Fn(&str) -> Result<T, Message>) -> Result<layer::Layer<T>> {
-        let (mode, items) = match self {
-            Self::List(items) => (if items.is_empty() { Mode::Inherit } else { Mode::Only }, items),
-            Self::Layer(Layer { mode, items }) => (mode, items),
-        };
-        match (mode, items.is_empty()) {
-            (Mode::Inherit, true) => Ok(layer::Layer::Inherit),
-            (Mode::Inherit, false) => {
-                Err(Error::invalid(field, msg!("Mode “inherit” takes no items. To keep just these, use mode “only”.")))
-            }
-            (Mode::Only, _) => read_all(field, &items, item).map(layer::Layer::Only),
-        }
+        let listed = self.listed().map_err(|message| Error::invalid(field, message))?;
+        listed.map_or(Ok(layer::Layer::Inherit), |items| read_all(field, items, item).map(layer::Layer::Only))
     }
 }
 

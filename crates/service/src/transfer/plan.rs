@@ -1,0 +1,162 @@
+//! What a set of files would change in a tenant.
+
+use plure_domain::{
+    Problems, TenantId,
+    agent::{Agent, Definition},
+    draft::{Content, Subject},
+    import::{Change, ChangeSet},
+    msg,
+    policy::Policy,
+    text::name_key,
+};
+use uuid::Uuid;
+
+use super::{
+    Choices, Source, check,
+    export::{agent_file, role_file},
+    form::AgentFile,
+    names::{Known, Resolver},
+    read::Faults,
+};
+use crate::{store::prelude::*, versions};
+
+/// Refuses files that are wrong, or that do not fit the tenant. While something missing is unanswered, their fit
+/// cannot be judged, so the change set is only good for asking.
+pub async fn plan(
+    db: &impl ConnectionTrait,
+    tenant: TenantId,
+    policy: &Policy,
+    source: &Source,
+    choices: &Choices,
+    seed: Uuid,
+) -> Result<ChangeSet> {
+    let (known, mut faults) = (Known::new(policy, source, seed), Faults::default());
+    let mut set = ChangeSet { ignored: source.ignored.clone(), ..ChangeSet::default() };
+    for (path, written) in &source.skills {
+        let ((id, _), mut after) = (known.skills[&name_key(&written.name)], written.clone());
+        faults.add_fields(&source.files, path, after.tidy());
+        let base = policy.skill(id).map(|skill| skill.version);
+        let before = match base {
+            Some(version) => versions::load(db, tenant, policy, Subject::Skill(id), version).await?,
+            None => None,
+        };
+        let before = before.as_ref().and_then(Content::skill).cloned();
+        if before.as_ref() != Some(&after) {
+            set.skills.push(Change { id, file: path.clone(), base, before, after });
+        }
+    }
+
+    let mut planner = Planner { policy, source, known: &known, names: Resolver::new(&known, choices), faults, set };
+    planner.add_roles();
+    planner.add_agents();
+    let Planner { names, faults, mut set, .. } = planner;
+    faults.into_problems().or_ok()?;
+    set.missing = names.missing.into_values().collect();
+    set.unchanged = source.roles.len() + source.skills.len() + source.agents.len() - set.len();
+    if set.unanswered().next().is_none() {
+        check::misfits(db, tenant, policy, &set, &source.files).await?.or_ok()?;
+    }
+    Ok(set)
+}
+
+struct Planner<'a> {
+    policy: &'a Policy,
+    source: &'a Source,
+    known: &'a Known<'a>,
+    names: Resolver<'a>,
+    faults: Faults,
+    set: ChangeSet,
+}
+
+/// A list that has come to allow nothing is a slip in a form, but a true state in a file: it is what a list becomes
+/// when all that it named is gone.
+fn but_for_empty_lists(mut problems: Problems) -> Problems {
+    let lists = ["roles", "skills_bc", "skills_crm", "skills_mcp", "tools", "audience", "requires"];
+    problems.0.retain(|problem| !lists.contains(&problem.field.as_str()));
+    problems
+}
+
+impl<'a> Planner<'a> {
+    fn report(&mut self, path: &str, tidying: Problems) {
+        let mut problems = std::mem::take(&mut self.names.problems);
+        problems.extend(but_for_empty_lists(tidying));
+        self.faults.add_fields(&self.source.files, path, problems);
+    }
+
+    /// For reading what is published as an export of it would be read, which drops the references to what is gone.
+    fn unasked(&self) -> Resolver<'a> {
+        static NONE: Choices = Choices { each: Vec::new(), leave_out_the_rest: false };
+        Resolver::new(self.known, &NONE)
+    }
+
+    fn add_roles(&mut self) {
+        let (policy, source) = (self.policy, self.source);
+        for (path, file) in &source.roles {
+            self.names.path = path;
+            let (id, mut after) = (self.known.roles[&name_key(&file.name)], self.names.role(file));
+            self.report(path, after.tidy(&policy.catalog));
+            let current = policy.role(id);
+            let before = current.map(|role| role.definition.clone());
+            let is_same = |before| self.unasked().role(&role_file(policy, before)) == after;
+            if !before.as_ref().is_some_and(is_same) {
+                let base = current.map(|role| role.revision);
+                self.set.roles.push(Change { id, file: path.clone(), base, before, after });
+            }
+        }
+    }
+
+    fn add_agents(&mut self) {
+        let (policy, source) = (self.policy, self.source);
+        for (path, file) in &source.agents {
+            self.names.path = path;
+            let id = self.known.agents[&name_key(&file.name)];
+            let current = policy.agent(id);
+            let model = current.and_then(|agent| agent.definition.model);
+            let mut after = Definition { knowledge: source.knowledge.listed_by(path), ..self.names.agent(file, model) };
+            let mut problems = after.tidy();
+            problems.extend(as_overlay(current, file, &mut after));
+            self.report(path, problems);
+
+            let published = current.filter(|agent| agent.is_published());
+            let is_same = |agent: &Agent| {
+                let exported = || Definition {
+                    parent: agent.parent(),
+                    knowledge: agent.definition.knowledge.clone(),
+                    ..self.unasked().agent(&agent_file(policy, agent), model)
+                };
+                agent.definition == after || exported() == after
+            };
+            if !published.is_some_and(is_same) {
+                let (base, before) = (current.map(|agent| agent.version), published.map(|it| it.definition.clone()));
+                self.set.exceeding_parent.extend(file.exceeds_parent.then_some(id));
+                self.set.agents.push(Change { id, file: path.clone(), base, before, after });
+            }
+        }
+    }
+}
+
+/// A system agent's file holds the tenant's overlay, and must say so.
+fn as_overlay(current: Option<&Agent>, file: &AgentFile, definition: &mut Definition) -> Problems {
+    let system = current.and_then(|agent| Some((agent, &agent.system.as_ref()?.key)));
+    match (system, &file.system_agent) {
+        (None, None) => Problems::default(),
+        (Some((agent, key)), Some(written)) if key == written => {
+            definition.name = agent.name().to_owned();
+            definition.parent = definition.parent.or(agent.parent());
+            let whole = definition.clone();
+            definition.keep_only_what_an_overlay_sets();
+            let message = msg!("A system agent's file can only add instructions and narrow its access.");
+            if whole == *definition { Problems::default() } else { Problems::of("system_agent", message) }
+        }
+        (Some((_, key)), _) => Problems::of(
+            "name",
+            msg!(
+                "This is a system agent's name. Choose another, or add “system_agent: {key}” to customise it.",
+                key = key
+            ),
+        ),
+        (None, Some(_)) => {
+            Problems::of("system_agent", msg!("There is no system agent named “{name}”.", name = &file.name))
+        }
+    }
+}
