@@ -108,3 +108,4 @@
 "{name} proposes an import.": "{name} propone una importación."
 "New definition": "Definición nueva"
 "Changed definition": "Definición cambiada"
+"This line has an invisible character ({code}). Retype it.": "Esta línea tiene un carácter invisible ({code}). Vuelve a escribirla."

@@ -26,7 +26,7 @@ pub fn parse(text: &str, endpoint: Endpoint) -> Result<SkillDefinition, Message>
     let mut extra: Map<String, Value> = serde_saphyr::from_str(&front_matter).map_err(at_its_line)?;
     let mut take = |key: &str| {
         let spelling = extra.keys().find(|written| written.eq_ignore_ascii_case(key)).cloned();
-        match spelling.and_then(|written| extra.remove(&written)) {
+        match spelling.and_then(|written| extra.shift_remove(&written)) {
             Some(Value::String(text)) => Ok(text),
             Some(Value::Number(number)) => Ok(number.to_string()),
             _ => Err(msg!("The front matter of SKILL.md needs “{key}”, with text after it.", key = key)),

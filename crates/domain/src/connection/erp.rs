@@ -189,6 +189,11 @@ impl AddedTable {
         let area = format!("crm_table_{name}_{}", hex::encode(&Uuid::now_v7().as_bytes()[12..]));
         Self { name: name.to_owned(), label, area }
     }
+
+    /// The name of the table whose area has this key, if it is an added one.
+    pub fn named_in(area: &str) -> Option<&str> {
+        Some(area.strip_prefix("crm_table_")?.rsplit_once('_')?.0)
+    }
 }
 
 fn is_word(text: &str) -> bool {

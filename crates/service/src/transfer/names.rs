@@ -6,6 +6,7 @@ use plure_domain::{
     AgentId, ModelId, Problems, RoleId, SkillId, UserId,
     agent::{Definition, KeptLimits, RESERVED_NAME, skills_field},
     area::{Area, AreaKind, Endpoint},
+    connection::erp::AddedTable,
     import::{Answer, Missing, Reference},
     layer::{Audience, Layer, Limits, SkillLayers},
     msg,
@@ -38,9 +39,13 @@ pub struct Choices {
     pub leave_out_the_rest: bool,
 }
 
-/// An area goes by its key, but for a server's, whose key holds an id that no other tenant has.
+/// A built-in area goes by its key. The key of a server, or of an added table, is like none in any other tenant.
 pub fn area_name(area: &Area) -> String {
-    if area.kind == AreaKind::Server { format!("mcp/{}", area.label()) } else { area.key.to_string() }
+    match AddedTable::named_in(&area.key) {
+        Some(table) => format!("crm/{table}"),
+        None if area.kind == AreaKind::Server => format!("mcp/{}", area.label()),
+        None => area.key.to_string(),
+    }
 }
 
 fn area_key(policy: &Policy, endpoint: Endpoint, name: &str) -> Option<String> {

@@ -16,7 +16,7 @@ use super::{
     export::{agent_file, role_file},
     form::AgentFile,
     names::{Known, Resolver},
-    read::Faults,
+    read::{Faults, code_of, is_unseen},
 };
 use crate::{store::prelude::*, versions};
 
@@ -94,8 +94,9 @@ impl<'a> Planner<'a> {
         for (path, file) in &source.roles {
             self.names.path = path;
             let (id, mut after) = (self.known.roles[&name_key(&file.name)], self.names.role(file));
-            self.report(path, after.tidy(&policy.catalog));
-            let current = policy.role(id);
+            let (current, mut problems) = (policy.role(id), after.tidy(&policy.catalog));
+            problems.extend(look_alike(&after.name, |name| policy.role_named(name).is_some()));
+            self.report(path, problems);
             let before = current.map(|role| role.definition.clone());
             let is_same = |before| self.unasked().role(&role_file(policy, before)) == after;
             if !before.as_ref().is_some_and(is_same) {
@@ -114,6 +115,7 @@ impl<'a> Planner<'a> {
             let model = current.and_then(|agent| agent.definition.model);
             let mut after = Definition { knowledge: source.knowledge.listed_by(path), ..self.names.agent(file, model) };
             let mut problems = after.tidy();
+            problems.extend(look_alike(&after.name, |name| policy.agent_named(name).is_some()));
             problems.extend(as_overlay(current, file, &mut after));
             self.report(path, problems);
 
@@ -132,6 +134,17 @@ impl<'a> Planner<'a> {
                 self.set.agents.push(Change { id, file: path.clone(), base, before, after });
             }
         }
+    }
+}
+
+/// A name that was pasted with a no-break space would make a twin of the definition that its file means to change.
+fn look_alike(name: &str, exists: impl Fn(&str) -> bool) -> Problems {
+    match name.chars().find(|c| is_unseen(*c)) {
+        Some(unseen) if !exists(name) && exists(&name.replace(is_unseen, " ")) => Problems::of(
+            "name",
+            msg!("This line has an invisible character ({code}). Retype it.", code = code_of(unseen)),
+        ),
+        _ => Problems::default(),
     }
 }
 

@@ -32,6 +32,15 @@ pub(super) fn is_yaml(path: &str) -> bool {
     path.rsplit_once('.').is_some_and(|(_, ending)| ["yaml", "yml"].contains(&ending.to_ascii_lowercase().as_str()))
 }
 
+/// What looks like a space, and is none. A tab is left for YAML to speak of.
+pub(super) fn is_unseen(character: char) -> bool {
+    character.is_whitespace() && !character.is_ascii()
+}
+
+pub(super) fn code_of(character: char) -> String {
+    format!("U+{:04X}", u32::from(character))
+}
+
 /// Problems whose field is `path` or `path:line`, and whose message says so too.
 #[derive(Default)]
 pub(super) struct Faults(Problems, usize);
@@ -143,6 +152,12 @@ fn yaml<T: DeserializeOwned>(text: &str) -> Result<T, (Option<usize>, Message)> 
         let said = error.without_snippet().to_string();
         let cause = said.rsplit_once(" at line ").map_or(said.as_str(), |(cause, _)| cause);
         let line = error.location().map(|at| at.line() as usize).filter(|line| *line > 0);
-        (line, msg!("This cannot be read: {cause}.", cause = cause))
+        let written = line.and_then(|line| text.lines().nth(line - 1)).unwrap_or_default();
+        let problem = match written.chars().find(|c| is_unseen(*c)) {
+            Some(unseen) => msg!("This line has an invisible character ({code}). Retype it.", code = code_of(unseen)),
+            None if cause.contains("null into string") => msg!("Fill this in."),
+            None => msg!("This cannot be read: {cause}.", cause = cause),
+        };
+        (line, problem)
     })
 }

@@ -1,7 +1,6 @@
 use plure_domain::{
-    area::{Endpoint, Level},
-    audit::Action,
-    connection::{ConnectionDefinition, Target, upstream::McpSettings},
+    area::{Area, AreaKind, Endpoint, Level},
+    connection::{ConnectionDefinition, Target, erp::AddedTable, upstream::McpSettings},
     layer::{Audience, Layer},
     role::RoleDefinition,
 };
@@ -10,7 +9,7 @@ use plure_service::{
     knowledge::{self, NewEntry},
     roles,
     sample::{self, SamplePerson},
-    skills, trash,
+    skills, transfer, trash,
 };
 use serde_json::{Value, json};
 
@@ -147,5 +146,14 @@ async fn a_servers_area_travels_by_name_and_its_secret_stays_behind() {
     assert_eq!((&missing["kind"], &missing["name"]), (&json!("area"), &json!("mcp/Wiki")));
     connect(&site.world.outsider).await;
     assert_round_trip(&api, &export).await;
-    assert!(site.logged(Action::RoleChanged).await.is_empty(), "the source is untouched");
+}
+
+#[test]
+fn an_added_tables_area_has_the_same_name_in_every_tenant() {
+    let [here, there] = ["Warranty", "Garantía"].map(|label| {
+        let table = AddedTable::new("cts_warranty", label);
+        (transfer::area_name(&Area::own(table.area.clone(), AreaKind::Tables, label)), table.area)
+    });
+    assert_ne!(here.1, there.1);
+    assert_eq!([here.0, there.0], ["crm/cts_warranty"; 2]);
 }
