@@ -25,9 +25,10 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         let main = match &writing {
             Some(writing) => writing.card(),
             None => html! {
-                {list(&stored, published, may_edit)}
-                {may_edit.then(forms::upload_card)}
-                {(!stored.is_empty()).then(|| search::card_of(&found))}
+                <div class="knowledge">
+                    <div class="stack">{list(&stored, published, may_edit)}{may_edit.then(forms::upload_card)}</div>
+                    {(!stored.is_empty()).then(|| search::card_of(&found))}
+                </div>
                 {each(stored.iter().filter(|_| may_edit).map(|stored| forms::removal(&stored.entry)))}
             },
         };

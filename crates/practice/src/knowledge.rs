@@ -21,6 +21,11 @@ four to six weeks. Delivery is to the ground floor and is free for orders of 1,5
 New customers pay in advance for their first two orders. After that, invoices are due in 30 days. An order that would \
 take a customer past their credit limit waits for Finance, and the customer is told on the same day.
 
+## Discounts
+
+Sales may give up to 10% without approval. A larger discount needs the sales manager, and is never combined with a \
+campaign price. Framework contracts carry their own price list, which replaces every other discount.
+
 ## Warranty
 
 Frames and mechanisms are guaranteed for five years, and fabrics for two. The warranty does not cover wear from use \
