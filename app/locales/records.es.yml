@@ -197,7 +197,6 @@
 "No": "No"
 "Drafts and reviews": "Borradores y revisiones"
 "Settings": "Configuración"
-"Passwords": "Contraseñas"
 "Unknown": "Desconocido"
 "Anyone": "Cualquiera"
 "Find a person": "Buscar una persona"

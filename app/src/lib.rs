@@ -35,6 +35,7 @@ mod runs;
 mod search;
 mod settings;
 mod sign_in;
+mod sign_on;
 mod skills;
 mod triggers;
 
@@ -58,6 +59,7 @@ pub fn translate(language: Language, message: &Message) -> String {
 pub fn screens() -> Vec<Screen> {
     let subjects = [
         sign_in::screens(),
+        sign_on::screens(),
         account::screens(),
         home::screens(),
         people::screens(),

@@ -8,7 +8,7 @@ use plure_domain::{
 use plure_service::{
     Account,
     accounts::{self, NewAccount},
-    sessions,
+    second_factor, sessions,
 };
 
 use crate::{paths::Paths, prelude::*, ui::frame::THEME_COOKIE};
@@ -20,7 +20,10 @@ const YEAR_IN_SECONDS: i64 = 365 * 24 * 60 * 60;
 pub fn screens() -> Vec<Screen> {
     vec![
         Screen::new(paths::START, start),
-        Screen::new(paths::LOGIN, show_sign_in).action("sign_in", sign_in),
+        Screen::new(paths::LOGIN, show_sign_in)
+            .action("sign_in", sign_in)
+            .action("code", pass_code)
+            .action("give_up", give_up),
         Screen::new(paths::LOGOUT, go_to_start).action("sign_out", sign_out),
         Screen::new(paths::THEME, go_to_start).action("choose", choose_theme),
         Screen::new("/setup/{token}", show_set_up).action("set_up", set_up),
@@ -28,9 +31,9 @@ pub fn screens() -> Vec<Screen> {
 }
 
 async fn start(account: Account, _: Visit) -> Result<Reply> {
-    let open = account.memberships().iter().find(|membership| membership.tenant.suspension.is_none());
-    Ok(Reply::redirect(&match open {
-        Some(membership) => Paths::of(&membership.tenant.slug).home(),
+    let first = account.open_tenants().chain(account.gated_tenants().map(|(tenant, _)| tenant)).next();
+    Ok(Reply::redirect(&match first {
+        Some(tenant) => Paths::of(&tenant.slug).home(),
         None if account.is_staff() => paths::PLATFORM.to_owned(),
         None => paths::ACCOUNT.to_owned(),
     }))
@@ -47,8 +50,23 @@ async fn show_sign_in(_: (), visit: Visit) -> Result<Reply> {
             Page::new(t!("Set up the Admin Center"), html! { <p>{text}</p> })
         });
     }
-    let next = visit.typed("sign_in").unwrap_or(&visit.query).get("next");
-    visit.page(|| sign_in_page(next, visit.form().get(RESUME)))
+    let next = if visit.form().has("next") { visit.form() } else { &visit.query }.get("next");
+    let awaits_code = sessions::awaits_code(visit.service(), &visit.session).await?;
+    let page = if awaits_code { code_page } else { sign_in_page };
+    visit.page(|| page(next, visit.form().get(RESUME)))
+}
+
+fn code_page(next: &str, resume: &str) -> Page {
+    let (form, way_out) = (Form::new("code"), Form::new("give_up"));
+    let hint = t!("If you have lost the app, enter one of your recovery codes.");
+    let fields = html! {
+        {(!resume.is_empty()).then(|| form.hidden(RESUME, resume))}
+        {form.hidden("next", next)}
+        {form.text("code", t!("Code"), "").autocomplete("one-time-code").monospace().hint(hint).focused()}
+        {button(t!("Sign in")).primary()}
+    };
+    let back = way_out.wrap(html! { {way_out.hidden("next", next)}{button(t!("Use another account")).quiet()} });
+    Page::new(t!("Enter your code"), html! { {form.wrap(fields)}{back} }).lead(t!("Your authenticator app shows it."))
 }
 
 /// The sign-in page in answer to a form, holding what was typed there.
@@ -69,6 +87,7 @@ fn sign_in_page(next: &str, resume: &str) -> Page {
         {form.password("password", t!("Password"), "current-password")}
         {button(t!("Sign in")).primary()}
         <p class="text-center">{link(t!("Forgot your password?"), paths::FORGOT_PASSWORD)}</p>
+        {link_button(t!("Use single sign-on"), paths::choose_sign_on(next)).icon(lu::LuKeyRound)}
     });
     Page::new(t!("Sign in"), body)
 }
@@ -77,12 +96,36 @@ async fn sign_in(_: (), visit: Visit) -> Result<Done> {
     let form = visit.form();
     let account = accounts::sign_in(visit.service(), form.get("email"), &form.secret("password"), visit.from).await?;
     sessions::start(&visit.session, &account, &visit.user_agent).await?;
+    Ok(match account.has_second_factor() {
+        false => onward(form),
+        true if form.has(RESUME) => {
+            visit.note_form_is_shown();
+            Done::Again
+        }
+        true => Done::quietly_to(paths::login(form.get("next"))),
+    })
+}
+
+async fn pass_code(_: (), visit: Visit) -> Result<Done> {
+    // Another tab may have passed it already.
+    if visit.account.is_none() {
+        second_factor::pass(visit.service(), &visit.session, visit.form().get("code")).await?;
+    }
+    Ok(onward(visit.form()))
+}
+
+async fn give_up(_: (), visit: Visit) -> Result<Done> {
+    sessions::end(&visit.session).await?;
+    Ok(Done::quietly_to(paths::login(visit.form().get("next"))))
+}
+
+fn onward(form: &Fields) -> Done {
     let next = paths::local_or_start(form.get("next"));
     // 307 has the browser send this form again, to the page that will unpack it.
-    Ok(match form.has(RESUME) {
+    match form.has(RESUME) {
         true => Done::Reply(Reply::Other(Redirect::temporary(next).into_response())),
         false => Done::quietly_to(next),
-    })
+    }
 }
 
 async fn sign_out(_: (), visit: Visit) -> Result<Done> {

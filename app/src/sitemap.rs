@@ -34,6 +34,7 @@ pub fn of_tenant(cx: &OpContext, waiting: Waiting) -> Vec<Group> {
     let general = vec![
         (Member, Entry::new(msg!("Home"), lu::LuHouse, at.home())),
         (Administrator, Entry::new(msg!("People"), lu::LuUsers, at.people())),
+        (Administrator, Entry::new(msg!("Sign-on"), lu::LuKeyRound, at.sign_on())),
     ];
     let ai = vec![
         (Reviewer, Entry::new(msg!("AI agents"), lu::LuBot, at.agents())),

@@ -1,5 +1,6 @@
 import { box, expectToast, field, follow, layer, openTab, press, publishAfterDiff } from "../support/agents.ts";
 import { expect, expectAccessible, test } from "../support/fixtures.ts";
+import { codeFor, sendCode, setUpSecondFactor } from "../support/second-factor.ts";
 
 test.use({ command: "serve" });
 
@@ -17,6 +18,11 @@ test("from an empty folder to a published sub-agent", async ({ page, server }) =
   await expect(page.getByLabel("Password")).toHaveAccessibleDescription("Use 12 to 200 characters.");
   await page.getByLabel("Password").fill("a long enough password");
   await press(page, "Create the account");
+  await page.goto("/platform");
+  await expect(page.getByText("Plur-e staff must have a second factor.")).toBeVisible();
+  await page.goto("/");
+  await expectAccessible(page);
+  const { key } = await setUpSecondFactor(page, "a long enough password");
   await expect(page).toHaveURL("/t/almacenes-nunez");
   await expect(page.getByText("Sample data")).toHaveCount(0);
   expect((await page.request.get(link)).status()).toBe(404);
@@ -44,5 +50,6 @@ test("from an empty folder to a published sub-agent", async ({ page, server }) =
   await page.getByLabel("Email").fill("Owner@Example.com");
   await page.getByLabel("Password").fill("a long enough password");
   await press(page, "Sign in");
+  await sendCode(page, codeFor(key, 1));
   await expect(page.getByRole("row", { name: /Catalogue under Shop/ })).toContainText("Active");
 });

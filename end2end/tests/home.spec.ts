@@ -1,4 +1,5 @@
 import { expect, test } from "../support/fixtures.ts";
+import { setUpSecondFactor } from "../support/second-factor.ts";
 
 test("a reviewer finds the proposals that wait, and an author the one sent back", async ({ signIn }) => {
   const reviewer = await signIn("reviewer");
@@ -36,6 +37,7 @@ test.describe("a new tenant", () => {
     await page.getByLabel("Password").fill("a long enough phrase");
     await page.getByLabel("Company").fill("Tailspin");
     await page.getByRole("button", { name: "Create the account" }).click();
+    await setUpSecondFactor(page, "a long enough phrase");
 
     const steps = page.getByRole("region", { name: "Get started" });
     await expect(steps).toContainText("0 of 5 done");

@@ -21,8 +21,8 @@ pub fn tables() -> Vec<NewTable> {
 
         table("users", [
             uuid("id"), text("email"), text("name"), text_null("password_hash"), text_null("language"),
-            boolean("is_staff"), big_integer("created_at"),
-        ]).key(&["id"]).unique(&["email"]),
+            boolean("is_staff"), big_integer("created_at"), uuid("managed_by"),
+        ]).key(&["id"]).unique(&["email", "managed_by"]).index(&["managed_by"]),
 
         table("memberships", [
             uuid("tenant_id"), uuid("user_id"), text("standing"), text("roles"), boolean("active"),

@@ -9,6 +9,7 @@ mod copilot;
 mod definitions;
 mod foundation;
 mod grants;
+mod identity;
 mod knowledge;
 mod people;
 mod records;
@@ -37,6 +38,7 @@ impl MigratorTrait for Migrator {
             Box::new(table::Tables("0010_runs", runs::tables)),
             Box::new(table::Tables("0011_api", api::tables)),
             Box::new(table::Tables("0012_knowledge", knowledge::tables)),
+            Box::new(table::Tables("0013_identity", identity::tables)),
             Box::new(table::Tables("0014_copilot", copilot::tables)),
         ]
     }

@@ -23,6 +23,7 @@ pub async fn run(mut settings: Settings, size: Size, upstream: Option<String>) -
 
     let (clock, file) = (Clock::default(), settings.data_dir().join("demo.json"));
     let service = settings.open(clock.clone()).await?;
+    service.run_as_demo();
     let demo = if accounts::any_exist(&service).await? {
         let text = fs::read_to_string(&file).with_context(|| {
             let folder = settings.data_dir();

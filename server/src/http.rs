@@ -58,7 +58,8 @@ pub fn router(
         .layer(CompressionLayer::new().quality(CompressionLevel::Precise(2)))
         .layer(set_header(header::CACHE_CONTROL, "no-store"));
     let health = Router::new().route("/healthz", get("ok\n")).route("/readyz", get(ready)).with_state(service.clone());
-    Ok((assets.merge(health).merge(pages).merge(rest::router(service.clone())))
+    let scim = plure_gateway::scim::router(service.clone(), public_url);
+    Ok((assets.merge(health).merge(pages).merge(rest::router(service.clone())).merge(scim))
         .layer(CatchPanicLayer::new())
         .layer(set_header(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
         // Set-up, invitation and reset links hold their token in the path.

@@ -41,6 +41,8 @@ enum Command {
     Audit(Audit),
     /// Print a link with which the owner of an account sets a new password
     ResetPassword { email: String },
+    /// Remove the second factor of someone who has lost it and their recovery codes
+    ResetSecondFactor { email: String },
     /// Check the database, the key, the mail server and the public address. Exits with 1 if one needs fixing
     Doctor,
     /// Copy the database as it is at one moment, while the server goes on working
@@ -97,6 +99,7 @@ async fn main() -> ExitCode {
         Command::Plan(arguments) => as_code::plan(arguments).await,
         Command::Apply(arguments) => as_code::apply(arguments).await,
         Command::Audit(Audit::Verify { tenant }) => operator::verify_audit(&settings, tenant.as_deref()).await,
+        Command::ResetSecondFactor { email } => operator::reset_second_factor(&settings, &email).await.map(success),
         Command::ResetPassword { email } => operator::reset_password(&settings, &email).await.map(success),
         Command::Doctor => Ok(doctor::run(&settings).await),
         Command::Backup { file } => backup::backup(&settings, &file).await.map(success),

@@ -27,6 +27,12 @@ pub async fn verify_audit(settings: &Settings, tenant: Option<&str>) -> Result<E
     Ok(if verdicts.iter().all(|verdict| verdict.result.is_ok()) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
+pub async fn reset_second_factor(settings: &Settings, email: &str) -> Result<()> {
+    plure_service::second_factor::remove_for_operator(&settings.open_existing().await?, email).await?;
+    println!("{email} now signs in with the password alone, and can set up a new second factor.");
+    Ok(())
+}
+
 pub async fn reset_password(settings: &Settings, email: &str) -> Result<()> {
     let token = password_reset::link_for_operator(&settings.open_existing().await?, email).await?;
     let (link, minutes) = (plure_app::paths::password_reset(&token), password_reset::VALID_MINUTES);

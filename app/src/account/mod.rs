@@ -3,6 +3,7 @@
 mod browsers;
 mod overview;
 mod reset;
+mod second_factor;
 
 use axum::{http::StatusCode, response::IntoResponse};
 use plure_domain::people::PASSWORD_MINIMUM;
@@ -16,6 +17,10 @@ pub fn screens() -> Vec<Screen> {
             .action("change_password", overview::change_password)
             .action("sign_out_browser", browsers::sign_out_one)
             .action("sign_out_others", browsers::sign_out_others),
+        Screen::new(paths::SECOND_FACTOR, second_factor::show)
+            .action("turn_on", second_factor::turn_on)
+            .action("renew", second_factor::renew)
+            .action("turn_off", second_factor::turn_off),
         Screen::new(paths::FORGOT_PASSWORD, reset::show_request).action("request", reset::request),
         Screen::new("/reset/{token}", reset::show).action("reset", reset::reset),
     ]

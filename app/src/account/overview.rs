@@ -3,15 +3,33 @@
 use plure_domain::people::{Language, NAME_LIMIT};
 use plure_service::{Account, Membership, profile};
 
-use super::{browsers, new_password};
+use super::{browsers, new_password, second_factor};
 use crate::{paths::Paths, prelude::*};
 
 pub async fn show(account: Account, visit: Visit) -> Result<Reply> {
+    if !account.is_in_owners_hands() {
+        return visit.page(|| through_sign_on(&account));
+    }
     let signed_in = profile::browsers(&account, &visit.session).await?;
     visit.page(|| {
-        let body = html! { {tenants(&account)}{details(&account)}{password(&account)}{browsers::list(&signed_in)} };
+        let body = html! {
+            {tenants(&account)}{details(&account)}{password(&account)}{second_factor::summary(&account)}
+            {browsers::list(&signed_in)}
+        };
         Page::new(t!("Your account"), body).lead(account.email.as_str()).narrow()
     })
+}
+
+fn through_sign_on(account: &Account) -> Page {
+    let body = if account.is_managed() {
+        let text = t!("Your company's identity provider manages this account, and how you sign in to it.");
+        html! { {banner(Tone::Info, text)}{tenants(account)}{details(account)} }
+    } else {
+        let text = t!("Single sign-on opens only this tenant. Your password opens the whole account.");
+        let way = link(t!("Sign in with your password"), paths::login(paths::ACCOUNT));
+        html! { {banner(Tone::Info, html! { {text}" "{way} })}{tenants(account)} }
+    };
+    Page::new(t!("Your account"), body).lead(account.email.as_str()).narrow()
 }
 
 fn tenants(account: &Account) -> Html {

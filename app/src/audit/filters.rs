@@ -41,11 +41,12 @@ static TOPICS: &[(&str, Message)] = &[
     ("role", msg!("Roles")),
     ("person", msg!("People")),
     ("invitation", msg!("Invitations")),
+    ("sign_on", msg!("Sign-on")),
     ("memory", msg!("Memory")),
     ("settings", msg!("Settings")),
     ("audit", msg!("Audit log")),
     ("tenant", msg!("Tenant")),
-    ("account", msg!("Passwords")),
+    ("account", msg!("Accounts")),
     ("platform", msg!("Platform")),
 ];
 

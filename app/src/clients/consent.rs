@@ -15,7 +15,11 @@ use plure_service::{
 };
 
 use super::choices::{self, Offer};
-use crate::{prelude::*, ui::frame::Frame};
+use crate::{
+    prelude::*,
+    sign_on::{gate_notice, way_through},
+    ui::frame::Frame,
+};
 
 async fn request(visit: &Visit) -> Result<Request> {
     consent::read(visit.service(), &visit.app.public_url, &Parameters::decode(visit.query.encode().as_bytes())).await
@@ -31,6 +35,14 @@ pub async fn show(_: (), visit: Visit) -> Result<Reply> {
             true => Ok(Reply::Other(hand_back(&visit, &request, why, request.decline()))),
             false => impasse(&visit, &request, account, why),
         };
+    }
+    let gated = request.gated_tenants(account);
+    let detour = match request.resource() {
+        Some(Resource::Super) => account.staff_gate().map(|_| paths::second_factor(&visit.url())),
+        _ => gated.first().filter(|_| request.tenants(account).is_empty()).map(|it| way_through(it, &visit.url())),
+    };
+    if let Some(url) = detour {
+        return Ok(Reply::redirect(&url));
     }
     if request.resource() == Some(Resource::Super) {
         let Ok(staff) = account.as_staff() else {
@@ -84,6 +96,7 @@ fn ask(request: &Request, account: &Account, tenants: &[&Tenant], offer: Offer<'
         {request.redirect.is_local().then(|| banner(Tone::Warning, warning))}
         {request.resource().is_none().then(endpoint)}
         {tenant}
+        {each(request.gated_tenants(account).iter().filter(|_| !tenants.is_empty()).map(gate_notice))}
         <div id="choices" class="stack" data-live=true>{choices}</div>
         <div class="actions">{button(t!("Authorize")).primary().intent("authorize")}{button(t!("Cancel"))}</div>
     });

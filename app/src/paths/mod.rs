@@ -9,6 +9,7 @@ mod people;
 mod platform;
 mod records;
 mod runs;
+mod sign_on;
 mod upstream;
 
 use plure_domain::{
@@ -18,7 +19,7 @@ use plure_domain::{
 };
 use plure_service::mail::Link;
 
-pub use self::{api::*, clients::*, people::*, platform::*, records::*, runs::*};
+pub use self::{api::*, clients::*, people::*, platform::*, records::*, runs::*, sign_on::*};
 
 pub const START: &str = "/";
 pub const LOGIN: &str = "/login";

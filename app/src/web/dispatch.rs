@@ -31,9 +31,10 @@ pub(super) async fn answer(screen: Arc<Screen>, app: Arc<App>, request: Request)
     };
     let must_sign_in = screen.scope != Scope::Public && visit.account.is_none();
     if parts.method != Method::POST {
-        return match must_sign_in {
-            true => Redirect::to(&paths::login(&visit.url())).into_response(),
-            false => show(&screen, &visit, StatusCode::OK).await,
+        let detour = must_sign_in.then(|| paths::login(&visit.url()));
+        return match detour.or_else(|| crate::sign_on::detour(&visit, screen.scope)) {
+            Some(url) => Redirect::to(&url).into_response(),
+            None => show(&screen, &visit, StatusCode::OK).await,
         };
     }
     let posted = match read_form(Request::from_parts(parts, body)).await {

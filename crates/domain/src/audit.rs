@@ -127,6 +127,27 @@ keyed! {
         PasswordChanged = "account.password_changed" => msg!("{actor} changed their password"),
         PasswordReset = "account.password_reset" => msg!("{actor} set a new password through a reset link"),
         ResetLinkMade = "account.reset_link_made" => msg!("{actor} made a password reset link for {object}"),
+        SecondFactorOn = "account.second_factor_on" => msg!("{actor} set up a second factor"),
+        SecondFactorOff = "account.second_factor_off" => msg!("{actor} removed the second factor of {object}"),
+        RecoveryCodesRenewed = "account.recovery_codes_renewed" => msg!("{actor} made new recovery codes"),
+        RecoveryCodeUsed = "account.recovery_code_used" => msg!("{actor} signed in with a recovery code"),
+
+        // Single sign-on and provisioning.
+        ProviderSaved = "sign_on.provider_saved" => msg!("{actor} set the identity provider"),
+        ProviderRemoved = "sign_on.provider_removed" => msg!("{actor} removed the identity provider"),
+        SignOnRulesChanged = "sign_on.rules_changed" => msg!("{actor} changed the rules for signing in"),
+        GroupMapped = "sign_on.group_mapped" => msg!("{actor} made a group give a role"),
+        GroupUnmapped = "sign_on.group_unmapped" => msg!("{actor} stopped a group from giving a role"),
+        IdentityLinked = "sign_on.linked" => msg!("{actor} linked {object} to the identity provider"),
+        IdentityUnlinked = "sign_on.unlinked" => msg!("{actor} unlinked {object} from the identity provider"),
+        SignedOn = "sign_on.signed_in" => msg!("{actor} let {object} in"),
+        ProvisioningTokenMade = "sign_on.token_made" => msg!("{actor} made a provisioning token"),
+        ProvisioningTokenRevoked = "sign_on.token_revoked" => msg!("{actor} revoked the provisioning token"),
+        GroupSynced = "sign_on.group_synced" => msg!("{actor} brought a group up to date"),
+        GroupDeleted = "sign_on.group_deleted" => msg!("{actor} deleted a group"),
+        PersonProvisioned = "person.provisioned" => msg!("{actor} added {object} to the tenant"),
+        PersonSynced = "person.synced" => msg!("{actor} brought {object} up to date"),
+        PersonDeprovisioned = "person.deprovisioned" => msg!("{actor} deprovisioned {object}"),
 
         // Connections, and writes to them.
         ConnectionCreated = "connection.created" => msg!("{actor} added the connection {object}"),

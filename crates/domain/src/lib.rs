@@ -31,6 +31,8 @@ pub mod policy;
 pub mod proposal;
 pub mod role;
 pub mod run;
+pub mod scim;
+pub mod sign_on;
 pub mod skill;
 pub mod skill_file;
 pub mod system;

@@ -3,6 +3,7 @@
 pub mod mcp;
 pub mod oauth;
 pub mod rest;
+pub mod scim;
 
 mod cors;
 pub mod webhooks;

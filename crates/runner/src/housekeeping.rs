@@ -23,6 +23,7 @@ pub async fn sweep(service: &Service) {
     report("sessions", sessions::purge_expired(service).await);
     report("MCP sessions", calls::sessions::purge_expired(service).await);
     report("sign-in attempts", accounts::purge_attempts(service).await);
+    report("single sign-on attempts", plure_service::sign_on::purge_expired(service).await);
     report("grants", grants::purge_expired(service).await);
     report("waiting writes", writes::sweep(service).await);
     report("reset links", password_reset::purge_expired(service).await);

@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 
 use plure_domain::{
-    Problems, UserId, msg,
+    Problems, TenantId, UserId, msg,
     people::{self, Standing},
     tenant::NewTenant,
 };
@@ -50,8 +50,15 @@ pub(crate) fn new_row(name: String, email: String, created_at: Millis) -> user::
         password_hash: None,
         language: None,
         is_staff: false,
+        managed_by: TenantId::PLATFORM,
         created_at,
     }
+}
+
+/// Only an account that has an owner. One that a tenant manages is not found by its address.
+pub(crate) async fn by_email(db: &impl ConnectionTrait, email: &str) -> Result<Option<user::Model>> {
+    let owned = user::Entity::find().filter(user::Column::ManagedBy.eq(TenantId::PLATFORM));
+    Ok(owned.filter(user::Column::Email.eq(email)).one(db).await?)
 }
 
 pub async fn any_exist(service: &Service) -> Result<bool> {
@@ -114,18 +121,23 @@ pub async fn sign_in(service: &Service, email: &str, password: &SecretString, fr
 
     let key = digest(&format!("{email} {from}"));
     count_attempt(service, &key).await?;
-    let user = user::Entity::find().filter(user::Column::Email.eq(email)).one(&service.db.reader).await?;
+    let user = by_email(&service.db.reader, &email).await?;
     let (id, hash) = user.map(|user| (user.id, user.password_hash)).unzip();
     let matches = verify_password(password, hash.flatten()).await?;
     let id = id
         .filter(|_| matches)
         .ok_or_else(|| Error::invalid("password", msg!("The email or the password is wrong.")))?;
 
+    forget_attempts(service, &key).await?;
+    Account::load(service, id).await?.ok_or(Error::NotFound)
+}
+
+pub(crate) async fn forget_attempts(service: &Service, key: &str) -> Result<()> {
     sign_in_attempt::Entity::delete_many()
         .filter(sign_in_attempt::Column::Key.eq(key))
         .exec(&service.db.writer)
         .await?;
-    Account::load(service, id).await?.ok_or(Error::NotFound)
+    Ok(())
 }
 
 /// An attempt counts as a failure until it succeeds, so that guesses sent at once are limited too.

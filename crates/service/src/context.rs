@@ -8,7 +8,13 @@ use plure_domain::{
     policy::Policy,
 };
 
-use crate::{audit::Actor, calls::Via, policies::Revisions, store::prelude::*};
+use crate::{
+    audit::Actor,
+    calls::Via,
+    policies::Revisions,
+    proof::{Proof, Ways},
+    store::prelude::*,
+};
 
 /// Where a request comes from. The server works it out, and adds it to the request's extensions.
 #[derive(Clone, Copy)]
@@ -24,6 +30,7 @@ pub struct Account {
     is_staff: bool,
     /// Active ones, in alphabetical order.
     memberships: Vec<Membership>,
+    pub(crate) ways: Ways,
     pub(crate) service: Service,
 }
 
@@ -53,6 +60,8 @@ pub struct OpContext {
     pub(crate) user_name: String,
     membership: Membership,
     pub(crate) via: Option<Via>,
+    /// That of the session from which it was made.
+    proof: Option<Proof>,
 }
 
 /// Plur-e staff at work on the platform. It gives no standing in any tenant.
@@ -85,25 +94,43 @@ impl Membership {
 }
 
 impl Account {
-    /// One query gives a request all that it needs to know of its caller, with the revisions in force.
+    /// The whole account, for the server's own use.
     pub(crate) async fn load(service: &Service, id: UserId) -> Result<Option<Self>> {
+        Self::load_for(service, id, None).await
+    }
+
+    /// One query gives a request all that it needs to know of its caller, with the revisions in force.
+    ///
+    /// Without the password, it has only the tenants whose providers vouch for it, and is not staff.
+    pub(crate) async fn load_for(service: &Service, id: UserId, mut proof: Option<Proof>) -> Result<Option<Self>> {
         let db = &service.db.reader;
         let query = "SELECT u.name, u.email, u.language, u.is_staff, p.revision AS platform_revision, m.standing, \
                 t.id, t.slug, t.name AS tenant_name, t.is_sample, t.suspension, t.two_person, t.revision, \
-                t.memory_revision \
+                t.memory_revision, u.managed_by, f.last_step, r.requires_sign_on, r.requires_second_factor, \
+                i.id AS identity \
             FROM users u CROSS JOIN platform p \
             LEFT JOIN memberships m ON m.user_id = u.id AND m.active \
             LEFT JOIN tenants t ON t.id = m.tenant_id \
+            LEFT JOIN second_factors f ON f.user_id = u.id \
+            LEFT JOIN sign_on_rules r ON r.tenant_id = t.id \
+            LEFT JOIN identities i ON i.tenant_id = t.id AND i.user_id = u.id \
             WHERE u.id = $1 ORDER BY t.slug";
         let rows = db.query_all_raw(sql(db, query, [id.into()])).await?;
         let Some(first) = rows.first() else { return Ok(None) };
+        proof.iter_mut().for_each(|proof| proof.vouched.retain(|(_, until)| *until > service.now()));
+        let (ways, mut memberships) = (Ways { proof, ..Ways::of_rows(&rows)? }, Membership::of_rows(&rows)?);
+        memberships.retain(|membership| ways.has_password() || ways.is_vouched_for(membership.tenant.id));
+        if !ways.has_password() && memberships.is_empty() {
+            return Ok(None);
+        }
         Ok(Some(Self {
             id,
             name: first.try_get_by("name")?,
             email: first.try_get_by("email")?,
             language: first.try_get_by::<Option<Key<Language>>, _>("language")?.map(|key| key.0),
-            is_staff: first.try_get_by("is_staff")?,
-            memberships: Membership::of_rows(&rows)?,
+            is_staff: ways.has_password() && first.try_get_by("is_staff")?,
+            memberships,
+            ways,
             service: service.clone(),
         }))
     }
@@ -112,9 +139,10 @@ impl Account {
         &self.memberships
     }
 
-    /// Those of their tenants that are not suspended.
+    /// Those of their tenants that are neither suspended nor behind a gate.
     pub fn open_tenants(&self) -> impl Iterator<Item = &Tenant> {
-        self.memberships.iter().map(|membership| &membership.tenant).filter(|tenant| tenant.suspension.is_none())
+        let passed = self.memberships.iter().filter(|membership| self.gate(membership).is_none());
+        passed.map(|membership| &membership.tenant).filter(|tenant| tenant.suspension.is_none())
     }
 
     pub fn is_staff(&self) -> bool {
@@ -125,11 +153,17 @@ impl Account {
     pub fn enter(&self, slug: &str) -> Result<OpContext> {
         let membership = self.memberships.iter().find(|each| each.tenant.slug == slug).ok_or(Error::NotFound)?;
         check_not_suspended(&membership.tenant.name, membership.tenant.suspension.as_deref())?;
-        let (service, user_name) = (self.service.clone(), self.name.clone());
-        Ok(OpContext { service, user: self.id, user_name, membership: membership.clone(), via: None })
+        if let Some(gate) = self.gate(membership) {
+            return Err(Error::Forbidden(gate.reason(&membership.tenant.name)));
+        }
+        let (service, user_name, proof) = (self.service.clone(), self.name.clone(), self.ways.proof.clone());
+        Ok(OpContext { service, user: self.id, user_name, membership: membership.clone(), via: None, proof })
     }
 
     pub fn as_staff(&self) -> Result<StaffContext> {
+        if let Some(gate) = self.staff_gate() {
+            return Err(Error::Forbidden(gate.reason("Plur-e")));
+        }
         let actor = Actor { id: Some(self.id), name: self.name.clone(), is_staff: true };
         self.is_staff.then(|| StaffContext { service: self.service.clone(), actor }).ok_or(Error::NotFound)
     }
@@ -144,6 +178,7 @@ impl OpContext {
             user_name: person.name.clone(),
             membership,
             via: Some(via),
+            proof: None,
         })
     }
 
@@ -169,8 +204,12 @@ impl OpContext {
 
     /// The same person and tenant, as things stand now. A context sees the policy of the moment it was made.
     pub async fn refreshed(&self) -> Result<Self> {
-        let account = Account::load(&self.service, self.user).await?.ok_or(Error::NotFound)?;
-        Ok(Self { via: self.via.clone(), ..account.enter(&self.tenant().slug)? })
+        Ok(Self { via: self.via.clone(), ..self.account().await?.enter(&self.tenant().slug)? })
+    }
+
+    /// Their account as it stands now, with only what their session opens.
+    pub(crate) async fn account(&self) -> Result<Account> {
+        Account::load_for(&self.service, self.user, self.proof.clone()).await?.ok_or(Error::NotFound)
     }
 
     /// The tenant's agents, roles, skills and people, for those who may read them all.

@@ -28,8 +28,11 @@ pub mod profile;
 pub mod roles;
 pub mod runs;
 pub mod sample;
+pub mod scim;
+pub mod second_factor;
 pub mod sessions;
 pub mod settings;
+pub mod sign_on;
 pub mod skills;
 pub mod transfer;
 pub mod trash;
@@ -46,6 +49,7 @@ mod files;
 mod one_of;
 mod paging;
 mod policies;
+mod proof;
 mod ranking;
 mod secrets;
 mod store;
@@ -85,6 +89,7 @@ pub struct Service {
     runs: Arc<runs::Signals>,
     clock: Clock,
     has_mail_server: Arc<AtomicBool>,
+    is_demo: Arc<AtomicBool>,
     emails_per_day: Arc<AtomicU64>,
 }
 
@@ -107,6 +112,7 @@ impl Service {
             runs: Arc::default(),
             clock,
             has_mail_server: Arc::default(),
+            is_demo: Arc::default(),
             emails_per_day: Arc::new(plure_domain::email::DAILY_LIMIT.into()),
         };
         tenants::prepare_platform(&service, key).await?;
@@ -115,6 +121,15 @@ impl Service {
 
     pub fn now(&self) -> Millis {
         self.clock.now()
+    }
+
+    /// The demo's staff need no second factor.
+    pub fn run_as_demo(&self) {
+        self.is_demo.store(true, Ordering::Relaxed);
+    }
+
+    fn is_demo(&self) -> bool {
+        self.is_demo.load(Ordering::Relaxed)
     }
 
     /// Says that a worker will send mail. Without one, none is queued, and links are shown for passing on.

@@ -71,7 +71,7 @@ pub async fn compose(service: &Service, job: &Job) -> Result<Option<Letter>> {
 }
 
 async fn account(service: &Service, email: &str) -> Result<Option<user::Model>> {
-    Ok(user::Entity::find().filter(user::Column::Email.eq(email)).one(&service.db.reader).await?)
+    crate::accounts::by_email(&service.db.reader, email).await
 }
 
 async fn invited(service: &Service, id: plure_domain::InvitationId) -> Result<Letter> {

@@ -43,7 +43,7 @@ pub async fn request(service: &Service, email: &str, language: Language, from: I
 /// For the command line only: whoever can run that already holds the database. Returns the link's token.
 pub async fn link_for_operator(service: &Service, email: &str) -> Result<String> {
     let (email, db) = (tidy(email)?, service.db.write().await?);
-    let user = user::Entity::find().filter(user::Column::Email.eq(&email)).one(&db).await?;
+    let user = accounts::by_email(&db, &email).await?;
     let user = user.ok_or_else(|| Error::refused(msg!("No account has the address {email}.", email = email)))?;
     let token = new_link(&db, service.now(), user.id).await?;
     profile::commit_on_platform(service, db, Action::ResetLinkMade, &Actor::server(), &user).await.map(|()| token)

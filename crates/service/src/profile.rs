@@ -31,6 +31,9 @@ pub struct Browser {
 
 /// A new name shows in the audit log of the platform and of each of their tenants. Older rows keep the old one.
 pub async fn update(account: &Account, name: &str, language: Option<Language>) -> Result<()> {
+    if !account.is_managed() {
+        account.require_owner()?;
+    }
     let (mut name, mut problems) = (name.to_owned(), Problems::default());
     problems.check_name("name", &mut name, people::NAME_LIMIT);
     problems.or_ok()?;
@@ -65,22 +68,40 @@ pub async fn change_password(
     current: &SecretString,
     new: &SecretString,
 ) -> Result<()> {
-    let service = &account.service;
+    account.require_owner()?;
     check_new_password(new)?;
+    let user = check_password(account, current).await?;
+    let hash = hash_password(new).await?;
+    let db = lock_unchanged(account, &user).await?;
+    store_password(&db, user.id, hash, Some(session)).await?;
+    commit_on_platform(&account.service, db, Action::PasswordChanged, &owner(&user), &user).await
+}
+
+/// Opens a transaction that holds the account, for a change to how it is signed in to.
+pub(crate) async fn confirm_password(
+    account: &Account,
+    current: &SecretString,
+) -> Result<(DatabaseTransaction, user::Model)> {
+    account.require_owner()?;
+    let user = check_password(account, current).await?;
+    Ok((lock_unchanged(account, &user).await?, user))
+}
+
+fn wrong_password() -> Error {
+    Error::invalid("current_password", msg!("This is not your current password."))
+}
+
+async fn check_password(account: &Account, current: &SecretString) -> Result<user::Model> {
+    let service = &account.service;
     accounts::count_attempt(service, &digest(&format!("change password {}", account.id))).await?;
     let user = user::Entity::find_by_id(account.id).one(&service.db.reader).await?.ok_or(Error::NotFound)?;
-    let wrong = || Error::invalid("current_password", msg!("This is not your current password."));
-    if !verify_password(current, user.password_hash.clone()).await? {
-        return Err(wrong());
-    }
-    let hash = hash_password(new).await?;
-    let db = service.db.write().await?;
-    // A reset that came in between must not be undone by someone who knew only the old password.
-    if lock_user(&db, user.id).await?.password_hash != user.password_hash {
-        return Err(wrong());
-    }
-    store_password(&db, user.id, hash, Some(session)).await?;
-    commit_on_platform(service, db, Action::PasswordChanged, &owner(&user), &user).await
+    verify_password(current, user.password_hash.clone()).await?.then_some(user).ok_or_else(wrong_password)
+}
+
+/// A reset that came in between must not be undone by someone who knew only the old password.
+async fn lock_unchanged(account: &Account, user: &user::Model) -> Result<DatabaseTransaction> {
+    let db = account.service.db.write().await?;
+    (lock_user(&db, user.id).await?.password_hash == user.password_hash).then_some(db).ok_or_else(wrong_password)
 }
 
 pub(crate) fn check_new_password(password: &SecretString) -> Result<()> {
@@ -128,7 +149,7 @@ fn handle(session: &Session) -> Option<String> {
     session.id().as_ref().map(sessions::id_hash)
 }
 
-fn other_sessions(user: UserId, current: Option<&Session>) -> sea_orm::DeleteMany<session::Entity> {
+pub(crate) fn other_sessions(user: UserId, current: Option<&Session>) -> sea_orm::DeleteMany<session::Entity> {
     session::Entity::delete_many()
         .filter(session::Column::UserId.eq(user))
         .apply_if(current.and_then(handle), |others, current| others.filter(session::Column::IdHash.ne(current)))
@@ -136,6 +157,7 @@ fn other_sessions(user: UserId, current: Option<&Session>) -> sea_orm::DeleteMan
 
 /// The current one first, then the latest.
 pub async fn browsers(account: &Account, session: &Session) -> Result<Vec<Browser>> {
+    account.require_owner()?;
     let live = session::Entity::find()
         .filter(session::Column::UserId.eq(account.id))
         .filter(session::Column::ExpiresAt.gt(account.service.now()));
@@ -159,6 +181,7 @@ pub async fn sign_out_browser(account: &Account, session: &Session, handle: &str
 }
 
 pub async fn sign_out_other_browsers(account: &Account, session: &Session) -> Result<()> {
+    account.require_owner()?;
     other_sessions(account.id, Some(session)).exec(&account.service.db.writer).await?;
     Ok(())
 }

@@ -7,37 +7,99 @@ use tower_sessions::{
     session::{Id, Record},
     session_store,
 };
+use uuid::Uuid;
 
 use crate::{
-    Account, DAY,
+    Account, DAY, HOUR, MINUTE,
+    proof::Proof,
     secrets::digest,
     store::{prelude::*, session},
 };
 
 const USER: &str = "user";
 pub(crate) const BROWSER: &str = "browser";
+const PROOF: &str = "proof";
 const LIFETIME: Millis = 14 * DAY;
+/// Short, since a provider does not tell us when it disables someone.
+const VOUCHED_FOR: Millis = 12 * HOUR;
+const TIME_FOR_CODE: Millis = 10 * MINUTE;
 const BROWSER_LIMIT: usize = 300;
 
-/// Signs `account` in. The session gets a new id, so that one planted beforehand is worth nothing.
+/// Signs in the owner of `account`, who has given or just set its password. If it has a second factor, the session
+/// opens nothing until [`crate::second_factor::pass`].
 pub async fn start(session: &Session, account: &Account, user_agent: &str) -> Result<()> {
+    account.require_owner()?;
+    let now = account.service.now();
+    let proof = Proof { password_at: Some(now), ..Proof::default() };
+    renew(session, account.id, proof, now + LIFETIME, user_agent).await
+}
+
+/// The session gets a new id, so that one planted beforehand is worth nothing.
+async fn renew(session: &Session, user: UserId, proof: Proof, until: Millis, user_agent: &str) -> Result<()> {
     session.flush().await.map_err(Error::internal)?;
     session.cycle_id().await.map_err(Error::internal)?;
-    session.set_expiry(Some(Expiry::AtDateTime(moment(account.service.now() + LIFETIME))));
+    session.set_expiry(Some(Expiry::AtDateTime(moment(until))));
     let browser: String = user_agent.chars().take(BROWSER_LIMIT).collect();
     session.insert(BROWSER, browser).await.map_err(Error::internal)?;
-    session.insert(USER, account.id).await.map_err(Error::internal)
+    session.insert(PROOF, proof).await.map_err(Error::internal)?;
+    session.insert(USER, user).await.map_err(Error::internal)
+}
+
+/// `same` is the account that the session has already, if the identity is its. Its password then still counts.
+pub(crate) async fn vouch(
+    service: &Service,
+    session: &Session,
+    same: Option<Account>,
+    (user, identity): (UserId, Uuid),
+    user_agent: &str,
+) -> Result<()> {
+    let until = service.now() + VOUCHED_FOR;
+    let Some(mut proof) = same.and_then(|account| account.ways.proof).filter(|proof| proof.password_at.is_some())
+    else {
+        let proof = Proof { vouched: vec![(identity, until)], ..Proof::default() };
+        return renew(session, user, proof, until, user_agent).await;
+    };
+    proof.vouched.retain(|(other, _)| *other != identity);
+    proof.vouched.push((identity, until));
+    extend(session, proof).await
+}
+
+pub(crate) async fn note_second_factor(account: &Account, session: &Session) -> Result<()> {
+    extend(session, Proof { second_factor: true, ..account.ways.proof.clone().ok_or(Error::NotFound)? }).await
+}
+
+/// Adds to what a session that has the password proves. It ends when it would have.
+async fn extend(session: &Session, proof: Proof) -> Result<()> {
+    session.set_expiry(proof.password_at.map(|at| Expiry::AtDateTime(moment(at + LIFETIME))));
+    session.insert(PROOF, proof).await.map_err(Error::internal)
 }
 
 pub async fn end(session: &Session) -> Result<()> {
     session.flush().await.map_err(Error::internal)
 }
 
-pub async fn account(service: &Service, session: &Session) -> Result<Option<Account>> {
-    match session.get(USER).await.map_err(Error::internal)? {
-        Some(id) => Account::load(service, id).await,
+async fn holder(service: &Service, session: &Session) -> Result<Option<Account>> {
+    let id = session.get(USER).await.map_err(Error::internal)?;
+    match id.zip(session.get::<Proof>(PROOF).await.map_err(Error::internal)?) {
+        Some((id, proof)) => Account::load_for(service, id, Some(proof)).await,
         None => Ok(None),
     }
+}
+
+/// With only what this session's proof opens.
+pub async fn account(service: &Service, session: &Session) -> Result<Option<Account>> {
+    Ok(holder(service, session).await?.filter(|account| !account.ways.awaits_code()))
+}
+
+pub(crate) async fn half_signed_in(service: &Service, session: &Session) -> Result<Option<Account>> {
+    let is_recent = |proof: &Proof| proof.password_at.is_some_and(|at| at + TIME_FOR_CODE > service.now());
+    let waiting = holder(service, session).await?.filter(|account| account.ways.awaits_code());
+    Ok(waiting.filter(|account| account.ways.proof.as_ref().is_some_and(is_recent)))
+}
+
+/// Whether the password has been given, and the second factor's code is next.
+pub async fn awaits_code(service: &Service, session: &Session) -> Result<bool> {
+    Ok(half_signed_in(service, session).await?.is_some())
 }
 
 pub async fn purge_expired(service: &Service) -> Result<()> {

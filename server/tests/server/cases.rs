@@ -83,5 +83,7 @@ impl Case {
 fn filled(page: &Answer, typed: &Form) -> Form {
     let is_meant =
         |form: &Form| [form.get("about"), typed.get("about")].contains(&"") || form.get("about") == typed.get("about");
-    Form::all_on(&page.body, typed.get("do")).into_iter().find(is_meant).unwrap_or_default().filled_with(typed)
+    let form = Form::all_on(&page.body, typed.get("do")).into_iter().find(is_meant).unwrap_or_default();
+    let code = (typed.get("code") == "NOW").then(|| crate::sign_on::code(form.get("secret"), 0));
+    code.iter().fold(form.filled_with(typed), |form, code| form.with("code", code))
 }

@@ -11,5 +11,6 @@ mod pages;
 mod pdf;
 #[cfg(unix)]
 mod processes;
+mod sign_on;
 mod site;
 mod upstream;

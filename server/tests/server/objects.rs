@@ -41,6 +41,7 @@ impl Objects {
         objects.add_people(&admin, &demo.accounts["other_admin"].email).await?;
         objects.0.extend(crate::connections::objects(&site.service, &admin, &enter("member").await?).await?);
         objects.add_memory(&admin, &enter("member").await?).await?;
+        objects.add("linked", crate::sign_on::link_a_newcomer(site, &admin).await?);
 
         objects.0.extend(crate::upstream::objects(site, &admin).await?);
 

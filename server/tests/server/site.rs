@@ -96,6 +96,7 @@ impl Site {
         fs::write(folder.path().join(FILE), database).unwrap();
         let service =
             Service::open(&Location::Sqlite(folder.path().join(FILE)), clock.clone(), &[7; 32].into()).await.unwrap();
+        service.run_as_demo();
         let authorization = AuthorizationServer {
             service: service.clone(),
             issuer: PUBLIC_URL.to_owned(),

@@ -61,6 +61,9 @@ pub(crate) struct Wanted {
 
 /// Returns the token, which cannot be read again.
 pub async fn create_token(cx: &OpContext, new: NewToken) -> Result<String> {
+    if !new.choices.other_tenants.is_empty() {
+        cx.account().await?.check_opens(new.choices.other_tenants.iter().copied())?;
+    }
     personal_token(&cx.service, cx.user, cx.tenant().id, new).await
 }
 

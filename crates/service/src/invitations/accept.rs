@@ -54,6 +54,7 @@ pub async fn offer(service: &Service, token: &str) -> Result<Offer> {
 
 /// Joins with the account that is signed in, which must have the invited address.
 pub async fn accept(account: &Account, token: &str) -> Result<()> {
+    account.require_owner()?;
     let (tx, row) = begin(&account.service, token, account.id, &account.name).await?;
     if row.email != account.email {
         let message =

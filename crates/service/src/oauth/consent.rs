@@ -6,6 +6,7 @@ use plure_domain::{
     AgentId, Keyed, TenantId,
     grant::{Registration, Resource},
     msg,
+    sign_on::Gate,
 };
 
 use super::{Parameters, Redirect, Refusal, clients, documents};
@@ -128,6 +129,11 @@ impl Request {
         account.open_tenants().filter(|tenant| self.may_enter(tenant.id)).collect()
     }
 
+    /// Those for which `account` could, once through their gates.
+    pub fn gated_tenants<'a>(&self, account: &'a Account) -> Vec<(&'a Tenant, Gate)> {
+        account.gated_tenants().filter(|(tenant, _)| self.may_enter(tenant.id)).collect()
+    }
+
     /// Every answer names this server, so that a client of several cannot be confused (RFC 9207).
     fn answer(&self, pairs: &[(&str, &str)]) -> String {
         let state = self.state.as_deref().map(|state| ("state", state));
@@ -161,6 +167,7 @@ impl Request {
         if !choices.other_tenants.iter().chain([&tenant]).all(|tenant| self.may_enter(*tenant)) {
             return Err(Error::NotFound);
         }
+        account.check_opens(choices.other_tenants.iter().copied().chain([tenant]))?;
 
         let db = service.db.write().await?;
         if self.client.expires_at.is_some() {

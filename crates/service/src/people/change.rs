@@ -28,7 +28,7 @@ pub enum Bulk {
 
 /// What a membership gives.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct State {
+pub(crate) struct State {
     pub standing: Standing,
     pub roles: BTreeSet<RoleId>,
     pub active: bool,
@@ -114,6 +114,26 @@ pub async fn change_all(cx: &OpContext, ids: BTreeSet<UserId>, bulk: Bulk) -> Re
     commit(tx, &policy, changes).await
 }
 
+/// For a directory's changes. It reads the memberships again, since the transaction may have added or changed some.
+pub(crate) async fn adjust(
+    tx: &mut Transaction,
+    policy: &Policy,
+    ids: &BTreeSet<UserId>,
+    edit: impl Fn(UserId, &mut State),
+) -> Result<()> {
+    let mut people = Vec::new();
+    if let (Some(&id), 1) = (ids.first(), ids.len()) {
+        people.push(find(&tx.db, tx.tenant.id, id).await.map(|member| (member.person, member.active))?);
+    } else {
+        for active in [true, false] {
+            let all = crate::policies::members(&tx.db, tx.tenant.id, active).await?;
+            people.extend(all.into_iter().filter(|person| ids.contains(&person.id)).map(|person| (person, active)));
+        }
+    }
+    let changes = people.iter().map(|(person, active)| Change::of(person, *active, |state| edit(person.id, state)));
+    apply(tx, policy, changes.collect()).await.map(drop)
+}
+
 async fn commit(mut tx: Transaction, policy: &Policy, changes: Vec<Change<'_>>) -> Result<usize> {
     match apply(&mut tx, policy, changes).await? {
         0 => Ok(0),
@@ -168,6 +188,9 @@ pub(super) async fn apply(tx: &mut Transaction, policy: &Policy, mut changes: Ve
     }
     // A former administrator could otherwise come back through a link that they kept.
     let former: Vec<_> = changes.iter().filter(|change| change.loses(Standing::Administrator)).collect();
+    if !former.is_empty() {
+        check_a_password_remains(tx).await?;
+    }
     for former in former.chunks(IDS_PER_STATEMENT) {
         let by_them = invitation::Column::InvitedBy.is_in(former.iter().map(|change| change.person.id));
         invitations::revoke_where(tx, policy, Condition::all().add(by_them)).await?;
@@ -180,4 +203,16 @@ pub(super) async fn apply(tx: &mut Transaction, policy: &Policy, mut changes: Ve
         grants::revoke_of_deactivated(tx).await?;
     }
     Ok(changes.len())
+}
+
+/// Only an administrator with a password can get in when the identity provider is broken.
+async fn check_a_password_remains(tx: &Transaction) -> Result<()> {
+    let query = "SELECT 1 FROM memberships m JOIN users u ON u.id = m.user_id \
+        WHERE m.tenant_id = $1 AND m.active AND m.standing = $2 AND u.managed_by <> m.tenant_id";
+    let found = tx.db.query_one_raw(sql(&tx.db, query, [tx.tenant.id.into(), Key(Standing::Administrator).into()]));
+    found.await?.map(drop).ok_or_else(|| {
+        Error::refused(msg!(
+            "No administrator could get in if single sign-on failed. Appoint one with a password first."
+        ))
+    })
 }

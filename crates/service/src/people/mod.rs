@@ -7,6 +7,7 @@ mod file;
 
 use std::collections::BTreeSet;
 
+pub(crate) use change::adjust;
 pub use change::{Bulk, change_all, edit};
 pub use file::export;
 use plure_domain::{

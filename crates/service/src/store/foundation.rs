@@ -55,6 +55,8 @@ entity!(user in "users" {
     /// Without one, the browser's language is used.
     pub language: Option<Key<Language>>,
     pub is_staff: bool,
+    /// The tenant whose provider made it, or else the platform. An address is unique under each.
+    pub managed_by: TenantId,
     pub created_at: i64,
 });
 

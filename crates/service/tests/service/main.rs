@@ -1,5 +1,6 @@
 //! The service's tests, as one binary. They run on SQLite, or on the PostgreSQL in `PLURE_TEST_POSTGRES_URL`.
 
+mod browser;
 mod checks;
 mod client;
 mod copilot;
@@ -34,7 +35,9 @@ mod proposals;
 mod review;
 mod roles;
 mod rollback_and_copy;
+mod second_factor;
 mod settings;
+mod sign_on;
 mod skills;
 mod trash;
 mod writes;
