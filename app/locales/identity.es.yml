@@ -98,6 +98,7 @@
 "The identity provider did not sign you in: {cause}": "El proveedor de identidad no inició tu sesión: {cause}"
 "it names another issuer": "nombra a otro emisor"
 "You have an account here already": "Ya tienes una cuenta aquí"
+"An administrator must enter the identity provider's client secret again.": "Un administrador debe volver a escribir el secreto de cliente del proveedor de identidad."
 "Try again": "Volver a intentarlo"
 "Single sign-on did not work": "El inicio de sesión único no funcionó"
 "Those who have the role through this group lose it at once.": "Quienes tienen el rol por este grupo lo pierden de inmediato."

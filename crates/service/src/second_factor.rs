@@ -120,7 +120,9 @@ pub async fn pass(service: &Service, session: &Session, code: &str) -> Result<()
     let db = service.db.write().await?;
     let user = profile::lock_user(&db, account.id).await?;
     let factor = second_factor::Entity::find_by_id(user.id).one(&db).await?.ok_or_else(wrong_code)?;
-    let step = step_of(service.vault.open(&factor.secret_sealed)?.expose_secret(), code, service.now());
+    // Recovery codes still work after the server's key has been lost.
+    let secret = service.vault.open(&factor.secret_sealed).ok();
+    let step = secret.and_then(|secret| step_of(secret.expose_secret(), code, service.now()));
     if let Some(step) = step.filter(|step| *step > factor.last_step) {
         second_factor::ActiveModel { last_step: Set(step), ..factor.into() }.update(&db).await?;
         db.commit().await?;

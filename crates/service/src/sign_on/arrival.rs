@@ -57,7 +57,9 @@ impl Attempt {
         Ok(Self {
             tenant_name: tenant.name,
             provider: row.provider(),
-            client_secret: service.vault.open(&row.secret_sealed)?,
+            client_secret: service.vault.open(&row.secret_sealed).map_err(|_| {
+                Error::refused(msg!("An administrator must enter the identity provider's client secret again."))
+            })?,
             challenge: Challenge { state, nonce, verifier },
             throttle: digest(&format!("sign-on {} {from}", tenant.id)),
             browser_key,
