@@ -15,6 +15,7 @@ use crate::{paths::Paths, prelude::*, ui::frame::THEME_COOKIE};
 
 /// Carries a form that was sent after its sign-in had expired, through the sign-in page and back.
 pub const RESUME: &str = "resume";
+const ELSEWHERE: &str = "elsewhere";
 const YEAR_IN_SECONDS: i64 = 365 * 24 * 60 * 60;
 
 pub fn screens() -> Vec<Screen> {
@@ -87,13 +88,28 @@ fn sign_in_page(next: &str, resume: &str) -> Page {
         {form.password("password", t!("Password"), "current-password")}
         {button(t!("Sign in")).primary()}
         <p class="text-center">{link(t!("Forgot your password?"), paths::FORGOT_PASSWORD)}</p>
-        {link_button(t!("Use single sign-on"), paths::choose_sign_on(next)).icon(lu::LuKeyRound)}
+        {sign_on(next, resume)}
     });
     Page::new(t!("Sign in"), body)
 }
 
+/// What was typed cannot go to the provider and back, so it waits in this tab.
+fn sign_on(next: &str, resume: &str) -> Html {
+    let url = paths::choose_sign_on(next);
+    if resume.is_empty() {
+        return link_button(t!("Use single sign-on"), url).icon(lu::LuKeyRound).html();
+    }
+    html! {
+        <p class="text-center"><a href=url target="_blank">{t!("Or use single sign-on in a new tab")}</a></p>
+        {button(t!("I have signed in there")).intent(ELSEWHERE)}
+    }
+}
+
 async fn sign_in(_: (), visit: Visit) -> Result<Done> {
     let form = visit.form();
+    if form.intent() == ELSEWHERE {
+        return Ok(if visit.account.is_some() { onward(form) } else { Done::Again });
+    }
     let account = accounts::sign_in(visit.service(), form.get("email"), &form.secret("password"), visit.from).await?;
     sessions::start(&visit.session, &account, &visit.user_agent).await?;
     Ok(match account.has_second_factor() {

@@ -20,7 +20,9 @@ pub fn summary(account: &Account) -> Html {
     let label = if account.has_second_factor() { t!("Manage the second factor") } else { t!("Set up a second factor") };
     let body = html! {
         <div class="stack">
-            <p class="text-muted">{state(account)}" "{t!("With it, signing in also takes a code from an authenticator app.")}</p>
+            <p class="text-muted">
+                {state(account)}" "{t!("With it, signing in also takes a code from an authenticator app.")}
+            </p>
             <div class="actions">{link_button(label, paths::SECOND_FACTOR)}</div>
         </div>
     };
@@ -60,7 +62,7 @@ fn set_up(offer: &Offer, picture: &str) -> Html {
         <div class="flex flex-wrap gap-4 items-center">
             <div role="img" aria-label=t!("QR code") inner_html=picture></div>
             <div class="stack flex-1 basis-64">
-                <p>{t!("Scan this with an authenticator app, such as Microsoft Authenticator, or type the key into it.")}</p>
+                <p>{t!("Scan this with an app such as Microsoft Authenticator, or type the key into it.")}</p>
                 {copyable("key", t!("Key"), &offer.secret)}
             </div>
         </div>
@@ -86,12 +88,13 @@ fn manage(left: u64) -> Html {
     let moving = t!("To move to another phone, turn it off and set it up again.");
     let asking = |form: &Form, text: String| html! { <p>{text}</p>{current_password(form)} };
     let renewing = asking(&renew, t!("The codes that you have now will stop working."));
+    let remove = button(t!("Remove the second factor")).primary().danger();
     let removing = asking(&turn_off, t!("Whatever requires a second factor stays shut until you set up another."));
     html! {
         {card(t!("Recovery codes"), part(left, button(t!("Make new codes")).opening(&renew)))}
         {card(t!("Authenticator app"), part(moving, button(t!("Turn it off")).danger().opening(&turn_off)))}
         {renew.dialog(t!("Make new recovery codes?"), renewing, button(t!("Make the codes")).primary())}
-        {turn_off.dialog(t!("Turn the second factor off?"), removing, button(t!("Remove the second factor")).primary().danger())}
+        {turn_off.dialog(t!("Turn the second factor off?"), removing, remove)}
     }
 }
 
@@ -99,13 +102,15 @@ fn reveal(visit: &Visit, codes: &[String]) -> Result<Done> {
     let next =
         Some(visit.query.get("next")).filter(|next| !next.is_empty()).map_or(paths::START, paths::local_or_start);
     let shown = visit.page(|| {
-        let text = t!("Each works once, in place of the app's code. Keep them somewhere safe: they are not shown again.");
+        let text = t!("Each works once, in place of the app's code. Keep them safe: they are not shown again.");
         let body = html! {
             {banner(Tone::Warning, text)}
             <ul class="quote mono" aria-label=t!("Recovery codes")>
                 {each(codes.iter().map(|code| html! { <li>{code.as_str()}</li> }))}
             </ul>
-            <div class="actions">{link_button(t!("I have saved them"), next).primary()}{copy_button(&codes.join("\n"))}</div>
+            <div class="actions">
+                {link_button(t!("I have saved them"), next).primary()}{copy_button(&codes.join("\n"))}
+            </div>
         };
         page(t!("Your recovery codes"), body)
     });

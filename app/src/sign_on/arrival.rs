@@ -124,8 +124,11 @@ fn failed(visit: &Visit, slug: &str, next: &str, error: Error) -> Result<Reply> 
             let body = html! { {banner(Tone::Info, reasons)}{with_password(&again).primary()} };
             return Page::new(t!("You have an account here already"), body);
         }
-        let other_way =
-            if visit.account.is_some() { link_button(t!("Your account"), paths::ACCOUNT) } else { with_password(next) };
+        let other_way = match visit.account {
+            Some(_) if next == here().sign_on() => link_button(t!("Go back"), next),
+            Some(_) => link_button(t!("Your account"), paths::ACCOUNT),
+            None => with_password(next),
+        };
         let body = html! { {banner(Tone::Danger, reasons)}{link_button(t!("Try again"), &again).primary()}{other_way} };
         Page::new(t!("Single sign-on did not work"), body)
     });

@@ -19,7 +19,10 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
             };
             let title = t!("Stop {group} from giving {role}?", group = name, role = role_name(mapping));
             [
-                html! { <span class="name break-all">{name}</span>{(name != mapping.group).then(|| html! { <p class="hint">{mapping.group.as_str()}</p> })} },
+                html! {
+                    <span class="name break-all">{name}</span>
+                    {(name != mapping.group).then(|| html! { <p class="hint">{mapping.group.as_str()}</p> })}
+                },
                 link(role_name(mapping), here().role(mapping.role)),
                 html! {
                     {button(t!("Remove")).small().opening(&form)}
@@ -29,7 +32,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         };
         let page = visit.paging().of(settings.mappings.iter().enumerate());
         let list = if settings.mappings.is_empty() {
-            let text = t!("Map a group to a role, and its people gain and lose that role as they join and leave the group.");
+            let text = t!("Map a group to a role, and people gain and lose the role as they join and leave.");
             empty_state(lu::LuUsers, t!("No group gives a role yet"), text, nothing())
         } else {
             let columns = [Column::new(t!("Group")), Column::new(t!("Role")), Column::actions()];
@@ -51,7 +54,9 @@ fn adding(settings: &Settings, roles: Options) -> Html {
         return banner(Tone::Info, link(t!("Create a role first."), here().roles()));
     }
     let form = Form::new("map");
-    let option = |(name, id): &(String, Option<String>)| html! { <option value=id.as_deref().unwrap_or(name)>{name.as_str()}</option> };
+    let option = |(name, id): &(String, Option<String>)| {
+        html! { <option value=id.as_deref().unwrap_or(name)>{name.as_str()}</option> }
+    };
     let hint = t!("As the provider names it. In Microsoft Entra, that is the group's object ID.");
     let fields = html! {
         <div class="field-row">
@@ -60,7 +65,7 @@ fn adding(settings: &Settings, roles: Options) -> Html {
         </div>
         <datalist id="known-groups">{each(settings.groups.iter().take(SUGGESTED).map(option))}</datalist>
         <p class="text-muted">
-            {t!("From then on the groups decide who has this role, among everyone who is linked or provisioned. It applies at once.")}
+            {t!("From now on, groups decide who has this role among those who are linked or provisioned.")}
         </p>
         <div class="actions">{button(t!("Map the group")).primary()}</div>
     };

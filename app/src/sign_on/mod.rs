@@ -64,5 +64,6 @@ pub fn way_through((tenant, gate): &(&Tenant, Gate), next: &str) -> String {
 /// Why a tenant is missing from a choice on this page.
 pub fn gate_notice(gated: &(&Tenant, Gate)) -> Html {
     let label = if gated.1 == Gate::SignOn { t!("Use single sign-on") } else { t!("Set up a second factor") };
-    html! { <p class="hint">{say(&gated.1.reason(&gated.0.name))}" "{link(label, way_through(gated, &visit().url()))}</p> }
+    let way = link(label, way_through(gated, &visit().url()));
+    html! { <p class="hint">{say(&gated.1.reason(&gated.0.name))}" "{way}</p> }
 }

@@ -42,7 +42,7 @@ fn in_use(settings: &Settings, slug: &str) -> Html {
         </div>
     };
     let unlinking = html! {
-        <p>{t!("For someone whose identity at the provider has been replaced. They are linked again at their next sign-in.")}</p>
+        <p>{t!("For someone who has a new identity at the provider. Their next sign-in links it.")}</p>
         {unlink.input("email", "email", t!("Email"), "")}
     };
     let stranded = plural!(
@@ -70,6 +70,7 @@ fn provider(settings: &Settings, slug: &str) -> Html {
         true => t!("Another issuer or client ID unlinks everyone, and needs its own secret."),
         false => t!("For Microsoft Entra: {example}", example = "https://login.microsoftonline.com/DIRECTORY-ID/v2.0"),
     };
+    let save = button(t!("Save the provider"));
     let secret = form.password("client_password", t!("Client secret"), "new-password");
     let admits = form.tick(
         "admits_anyone",
@@ -78,16 +79,17 @@ fn provider(settings: &Settings, slug: &str) -> Html {
         stored.admits_anyone,
     );
     let fields = html! {
-        <p class="text-muted">{t!("Register a web application at your OpenID Connect provider, with this redirect address.")}</p>
+        <p class="text-muted">{t!("Register a web application at your OpenID Connect provider, with this address.")}</p>
         {copyable("redirect", t!("Redirect address"), &address(&paths::sign_on_callback(slug)))}
         {form.text("issuer", t!("Issuer"), &stored.issuer).hint(issuer_hint)}
         <div class="field-row">
             {form.text("client_id", t!("Client ID"), &stored.client_id)}
             {if is_set { secret.hint(t!("Leave it empty to keep the stored one.")) } else { secret }}
         </div>
-        {form.text("groups_claim", t!("Groups claim"), &stored.groups_claim).hint(t!("The claim that lists a person's groups."))}
+        {form.text("groups_claim", t!("Groups claim"), &stored.groups_claim)
+            .hint(t!("The claim that lists a person's groups."))}
         {admits.hint(t!("Otherwise only those who were invited or provisioned get in."))}
-        <div class="actions">{if is_set { button(t!("Save the provider")) } else { button(t!("Save the provider")).primary() }}</div>
+        <div class="actions">{if is_set { save } else { save.primary() }}</div>
     };
     card(t!("Identity provider"), form.wrap(fields))
 }

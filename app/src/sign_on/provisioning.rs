@@ -23,7 +23,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
             <div class="stack">
                 <p class="text-muted">
                     {t!("Your directory adds people and groups here by SCIM 2.0, and deactivates those who leave.")}" "
-                    {t!("In Microsoft Entra, map objectId to externalId, so that people are recognized when they sign in.")}
+                    {t!("In Microsoft Entra, map objectId to externalId, so that people are known at sign-in.")}
                 </p>
                 {tenant_url()}
                 {state}

@@ -60,6 +60,7 @@ impl Objects {
             [("spent_token", "spent"), ("row", "1"), ("key", "sales")].map(|(name, value)| (name, value.into())),
         );
         objects.add("tenant", &demo.tenant);
+        objects.add("other_tenant", &demo.other_tenant);
         objects.add("email", &demo.accounts["admin"].email);
         objects.add("password", &demo.accounts["admin"].password);
         Ok(objects)

@@ -40,6 +40,9 @@ async fn a_form_sent_after_the_sign_in_expired_survives_the_second_factor() {
 
     let (url, typed) = ("/t/contoso/settings", Form::decode("do=domains&domains=kept.example"));
     let form = Form::all_on(&site.post(ANONYMOUS, url, &typed).await.body, "sign_in").remove(0);
+    let elsewhere = form.clone().with("intent", "elsewhere");
+    assert_eq!(site.post("admin", "/login", &elsewhere).await.status, StatusCode::TEMPORARY_REDIRECT);
+    assert!(site.post(ANONYMOUS, "/login", &elsewhere).await.body.contains("kept.example"));
     let asked =
         site.post(ANONYMOUS, "/login", &form.filled_with(&Form::signing_in(&login.email, &login.password))).await;
     site.keep_session("returning", &asked);

@@ -102,7 +102,8 @@ async fn a_user_is_created_found_and_changed_in_both_of_entras_dialects() {
     changed["meta"].take();
     let expected = json!({
         "schemas": [plure_domain::scim::USER, ENTERPRISE], "id": id(&ana), "meta": null, "active": true, "roles": [],
-        "externalId": "Ab-1", "userName": "Ana@Contoso.example", "name": {"givenName": "Ana María", "familyName": "Ruiz"},
+        "externalId": "Ab-1", "userName": "Ana@Contoso.example",
+        "name": {"givenName": "Ana María", "familyName": "Ruiz"},
         "emails": [{"type": "work", "value": "ana.ruiz@contoso.example"}], ENTERPRISE: {"employeeNumber": "42"},
     });
     assert_eq!(changed, expected);
