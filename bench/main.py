@@ -15,9 +15,9 @@ from pathlib import Path
 import api
 import audit
 import calls
+import erp
 import gateway
 import knowledge
-import erp
 import pages
 import peer
 import people

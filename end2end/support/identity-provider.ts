@@ -2,8 +2,10 @@
 
 import { generateKeyPairSync, type KeyObject, sign } from "node:crypto";
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { rootCertificates } from "node:tls";
 import { expect, type Page } from "@playwright/test";
 import Provider from "oidc-provider";
 import { test as base } from "./oauth.ts";
@@ -31,6 +33,8 @@ export function resigned(token: string, claims: object, key: KeyObject = KEY): s
 
 export const test = base.extend<{ provider: IdentityProvider }>({
   provider: async ({ server }, use) => {
+    // The server's HTTP client cannot be made without a certificate to trust.
+    writeFileSync(server.trustedCertificates, rootCertificates[0] ?? "");
     const listener = createServer().listen(0, "127.0.0.1");
     await once(listener, "listening");
     const issuer = `http://127.0.0.1:${(listener.address() as AddressInfo).port}`;
