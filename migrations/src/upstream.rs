@@ -21,6 +21,9 @@ pub fn tables() -> Vec<NewTable> {
             text("made_by"), big_integer("made_at"), big_integer("renewals"), big_integer("renewing_until"),
         ]).key(&["id"]).unique(&["connection_id", "holder_id"]).within("connection_id", "connections"),
 
+        table("server_secret_bindings", [uuid("connection_id"), text("origin")])
+            .key(&["connection_id"]).within("connection_id", "connections"),
+
         table("server_sign_in_attempts", [
             uuid("id"), uuid("connection_id"), uuid("user_id"), text("state_hash"), text("recipient"),
             text("kept_sealed"), big_integer("expires_at"),

@@ -43,12 +43,14 @@ pub struct Request<'a> {
     /// Of the tool that is called. It may ask for arguments to be repeated in headers.
     pub schema: Option<&'a Map<String, Value>>,
     pub wants_progress: bool,
+    /// Whether it does no harm for the server to get it twice.
+    pub is_repeatable: bool,
 }
 
 impl<'a> Request<'a> {
     pub fn new(method: &'a str, params: Value) -> Self {
         let params = if let Value::Object(params) = params { params } else { Map::new() };
-        Self { method, params, schema: None, wants_progress: false }
+        Self { method, params, schema: None, wants_progress: false, is_repeatable: true }
     }
 }
 
@@ -70,7 +72,7 @@ impl Session {
         self.era.lock().as_ref().map(|era| (era.revision.clone(), era.notifies))
     }
 
-    /// The result. A request is sent again only when the server has turned it away unread.
+    /// The result. A write is sent again only when the server has turned it away unread.
     pub async fn ask(
         &self,
         credential: &Credential,
@@ -79,10 +81,12 @@ impl Session {
     ) -> Result<Value, Error> {
         let era = self.era(credential).await?;
         match self.exchange(&era, credential, request, listener).await {
-            // Servers say in both ways that a session has ended. Without one, the server may now be of another era.
-            Err(error @ Error::Status(400 | 404)) => {
+            // Servers say in both ways that a session has ended, but only 404 promises that nothing was done.
+            Err(Error::Status(status @ (400 | 404))) => {
                 self.forget(&era);
-                era.session.as_ref().ok_or(error)?;
+                if !request.is_repeatable && (status != 404 || era.session.is_none()) {
+                    return Err(Error::Status(status));
+                }
                 self.exchange(&*self.era(credential).await?, credential, request, listener)
                     .await
                     .map(|(result, _)| result)

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use openidconnect::{HttpResponse, OAuth2TokenResponse};
+use plure_domain::connection::is_protected;
 use rmcp::transport::auth::{
     AuthError, AuthorizationManager, CredentialStore, InMemoryCredentialStore, InMemoryStateStore, OAuthClientConfig,
     OAuthHttpClient, OAuthHttpClientFuture, OAuthHttpRequest, StateStore, StoredAuthorizationState, StoredCredentials,
@@ -44,6 +45,8 @@ pub struct Registration {
     pub client_id: String,
     pub client_secret: Option<String>,
     pub redirect_uri: String,
+    /// See [`Server::origin`]. Neither the secret nor a token is sent to another.
+    pub origin: String,
 }
 
 /// A sign-in that has been begun.
@@ -66,6 +69,11 @@ fn to_secret(value: &impl Serialize) -> Result<SecretString, Error> {
 }
 
 impl Tokens {
+    /// For a client that an administrator registered, whose secret may have been replaced since the sign-in.
+    pub fn use_client_secret(&mut self, secret: Option<&SecretString>) {
+        self.registration.client_secret = secret.map(|secret| secret.expose_secret().to_owned());
+    }
+
     pub fn from_secret(secret: &SecretString) -> Option<Self> {
         serde_json::from_str(secret.expose_secret()).ok()
     }
@@ -90,7 +98,8 @@ impl OAuthHttpClient for Checked {
     fn execute(&self, request: OAuthHttpRequest) -> OAuthHttpClientFuture<'_> {
         Box::pin(async move {
             let (parts, body) = request.request.into_parts();
-            let request = self.0.request(parts.method, &parts.uri.to_string().parse()?)?;
+            let url = Some(parts.uri.to_string().parse()?).filter(is_protected).ok_or("the address is not https")?;
+            let request = self.0.request(parts.method, &url)?;
             let response = request.headers(parts.headers).body(body).send().await.map_err(http::Error::from)?;
             let mut answer = HttpResponse::default();
             (*answer.status_mut(), *answer.headers_mut()) = (response.status(), response.headers().clone());
@@ -102,6 +111,8 @@ impl OAuthHttpClient for Checked {
 
 /// The authorization server of one MCP server.
 pub struct Server {
+    /// Of its token endpoint, which is who receives the client's secret.
+    pub origin: String,
     manager: AuthorizationManager,
     states: InMemoryStateStore,
     credentials: InMemoryCredentialStore,
@@ -115,14 +126,19 @@ impl Server {
         if !found.source.is_discovered() {
             return Err(Error::Failed("the server publishes no OAuth metadata".into()));
         }
+        let origin =
+            Url::parse(&found.metadata.token_endpoint).map_err(AuthError::from)?.origin().ascii_serialization();
         manager.set_metadata(found.metadata);
         let (states, credentials) = (InMemoryStateStore::new(), InMemoryCredentialStore::new());
         manager.set_state_store(states.clone());
         manager.set_credential_store(credentials.clone());
-        Ok(Self { manager, states, credentials })
+        Ok(Self { origin, manager, states, credentials })
     }
 
     fn present_as(&mut self, registration: &Registration) -> Result<(), Error> {
+        if registration.origin != self.origin {
+            return Err(Error::Ended);
+        }
         let mut config = OAuthClientConfig::new(&registration.client_id, &registration.redirect_uri);
         config.client_secret.clone_from(&registration.client_secret);
         Ok(self.manager.configure_client(config.with_application_type("web"))?)
@@ -141,8 +157,8 @@ impl Server {
             (registration.client_id, registration.client_secret) = (given.client_id, given.client_secret);
         }
         let url = self.manager.get_authorization_url(&scopes).await?.parse::<Url>().ok();
-        let url = url.filter(|url| matches!(url.scheme(), "https" | "http"));
-        let url = url.ok_or_else(|| Error::Failed("its sign-in page is not a web address".into()))?;
+        let url = url.filter(is_protected);
+        let url = url.ok_or_else(|| Error::Failed("its sign-in page is not an https address".into()))?;
         let state = url.query_pairs().filter(|(name, _)| name == "state").last().unwrap_or_default().1.into_owned();
         let kept = to_secret(&(registration, self.states.load(&state).await?))?;
         Ok(Attempt { url, state, kept })

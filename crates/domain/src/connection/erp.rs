@@ -1,7 +1,7 @@
 //! The settings of Business Central and Dataverse connections.
 
 use serde::{Deserialize, Serialize};
-use url::{Host, Url};
+use url::Url;
 use uuid::Uuid;
 
 use crate::{
@@ -218,14 +218,6 @@ impl Problems {
         let known = self.0.len();
         self.check_address(field, text);
         let Some(url) = Url::parse(text).ok().filter(|_| self.0.len() == known) else { return };
-        let is_local = match url.host() {
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            _ => url.host_str() == Some("localhost"),
-        };
-        if url.scheme() != "https" && !is_local {
-            self.add(field, msg!("Write a full address, starting with https://."));
-        }
         let path = format!("{}/", url.path());
         let end = endings.iter().filter_map(|ending| path.find(ending)).min().unwrap_or(path.len());
         *text = format!("{}{}", url.origin().ascii_serialization(), path[..end].trim_end_matches('/'));

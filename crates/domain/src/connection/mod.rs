@@ -110,10 +110,24 @@ impl Connection {
     }
 }
 
+/// Whether what is sent there is encrypted, or stays on this machine.
+pub fn is_protected(url: &url::Url) -> bool {
+    let is_local = match url.host() {
+        Some(url::Host::Ipv4(address)) => address.is_loopback(),
+        Some(url::Host::Ipv6(address)) => address.is_loopback(),
+        _ => url.host_str() == Some("localhost"),
+    };
+    url.scheme() == "https" || (url.scheme() == "http" && is_local)
+}
+
 impl Problems {
     /// An address to which a secret may be sent. Whether it is public is known only when it is called.
     pub fn check_address(&mut self, field: &str, text: &mut String) {
-        let parsed = url::Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        self.check_address_that(is_protected, field, text);
+    }
+
+    fn check_address_that(&mut self, fits: fn(&url::Url) -> bool, field: &str, text: &mut String) {
+        let parsed = url::Url::parse(text.trim()).ok().filter(fits);
         match parsed {
             None => self.add(field, msg!("Write a full address, starting with https://.")),
             Some(url) if !url.username().is_empty() || url.password().is_some() => {

@@ -66,7 +66,20 @@ impl McpSettings {
 
     pub fn tidy(&mut self) -> Problems {
         let mut problems = Problems::default();
-        problems.check_address("url", &mut self.url);
+        match self.auth {
+            // Servers inside a cluster often have neither a credential nor a certificate.
+            Auth::None => {
+                problems.check_address_that(|url| matches!(url.scheme(), "http" | "https"), "url", &mut self.url)
+            }
+            _ => problems.check_address("url", &mut self.url),
+        }
+        if let Some(name) = credential_in(&self.url) {
+            let message = msg!(
+                "An address is shown and logged, so it cannot hold “{name}”. Send that as a token or in a header.",
+                name = name
+            );
+            problems.add("url", message);
+        }
         if !self.auth.is_oauth() {
             (self.client_id, self.scopes) = Default::default();
         }
@@ -103,6 +116,15 @@ impl McpSettings {
             Problems::default()
         }
     }
+}
+
+/// The first name in the query that suggests a credential.
+fn credential_in(address: &str) -> Option<String> {
+    const ENDINGS: [&str; 8] = ["key", "token", "secret", "password", "auth", "authorization", "sig", "signature"];
+    let url = url::Url::parse(address).ok()?;
+    url.query_pairs()
+        .map(|(name, _)| name.into_owned())
+        .find(|name| ENDINGS.iter().any(|ending| fold(name).ends_with(ending)))
 }
 
 /// It leaves room for a number.

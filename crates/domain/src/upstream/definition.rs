@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
-use super::{Finding, Rule, screening};
+use super::{Finding, Rule, schema, screening};
 use crate::{Message, msg};
 
 /// The most that model providers take.
@@ -31,6 +31,8 @@ pub struct Definition {
     /// Of all the above as it was sent, whatever the order of its keys.
     pub digest: String,
     pub findings: Vec<Finding>,
+    /// About how many bytes it takes to keep.
+    pub size: usize,
 }
 
 fn digest(text: &str, bytes: usize) -> String {
@@ -50,14 +52,6 @@ pub fn offered_name(prefix: &str, own: &str) -> String {
     name
 }
 
-/// What official clients demand of every tool before they accept any of a list.
-fn is_object_schema(schema: &Value) -> bool {
-    let is_schema = |property: &Value| property.is_object() || property.is_boolean();
-    schema["type"] == "object"
-        && schema.get("properties").is_none_or(|all| all.as_object().is_some_and(|all| all.values().all(is_schema)))
-        && schema.get("required").is_none_or(|all| all.as_array().is_some_and(|all| all.iter().all(Value::is_string)))
-}
-
 impl Definition {
     /// Reads and screens an item of `tools/list`. It fails only for what has no name to be listed under.
     pub fn read(listed: Value) -> Result<Self, Message> {
@@ -68,14 +62,20 @@ impl Definition {
         let mut kept: Value = parts.iter().map(|part| (*part, listed[*part].clone())).collect();
         let mut sorted = kept.clone();
         sorted.sort_all_objects();
-        let bare = Self { name, digest: digest(&sorted.to_string(), 16), ..Self::default() };
+        let text = sorted.to_string();
+        let bare = Self { name, digest: digest(&text, 16), ..Self::default() };
 
         if let Some(part) = parts.iter().find(|part| kept[**part].to_string().len() > SCHEMA_LIMIT) {
             return Ok(Self { findings: vec![Finding::new(Rule::TooLarge, part, "")], ..bare });
         }
         let mut findings = screening::screen(&kept);
-        if !is_object_schema(&kept["inputSchema"]) {
-            findings.push(Finding::new(Rule::Malformed, "inputSchema", ""));
+        let checks = [
+            ("inputSchema", schema::is_usable_for_input as fn(&Value) -> bool),
+            ("outputSchema", schema::is_usable_for_output),
+        ];
+        for (part, is_usable) in checks {
+            schema::spell_out(&mut kept[part]);
+            findings.extend((!is_usable(&kept[part])).then(|| Finding::new(Rule::Malformed, part, "")));
         }
         let title = kept["title"].as_str().or(kept["annotations"]["title"].as_str()).unwrap_or_default().to_owned();
         let description = kept["description"].as_str().unwrap_or_default().to_owned();
@@ -87,6 +87,7 @@ impl Definition {
             output_schema: object("outputSchema").map(Arc::new),
             annotations: object("annotations").unwrap_or_default(),
             findings,
+            size: text.len(),
             ..bare
         })
     }

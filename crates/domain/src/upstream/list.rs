@@ -8,6 +8,8 @@ use super::{Definition, arguments, offered_name};
 use crate::{Message, area::Level, connection::upstream::Mode, keyed, msg};
 
 pub const TOOLS_LIMIT: usize = 2_000;
+/// Of all that is kept of one server, removed and replaced definitions too. Every replica holds it in memory.
+const KEPT_LIMIT: usize = 64 * 1024 * 1024;
 
 /// By offered name.
 pub type Entries = BTreeMap<String, Entry>;
@@ -138,6 +140,12 @@ impl ToolList {
         if entries.len() > 2 * TOOLS_LIMIT {
             return Err(msg!("It has removed over {limit} tools. Forget those first.", limit = TOOLS_LIMIT));
         }
+        let kept = entries.values().flat_map(|entry| entry.accepted.iter().chain(entry.waiting()));
+        if kept.map(|definition| definition.size).sum::<usize>() > KEPT_LIMIT {
+            return Err(msg!(
+                "Its tools would take more than 64 MiB to keep. Forget the removed ones, or decide on those that wait."
+            ));
+        }
         Ok(Self { revision: self.revision, entries })
     }
 
@@ -212,6 +220,14 @@ mod tests {
         let withdrawn = accepted(false).after(vec![], "s", Mode::Dynamic).unwrap();
         assert_eq!(outcome(&withdrawn, tool("Two.", &[]), Mode::Dynamic), (Status::Changed, None));
         assert_eq!(outcome(&withdrawn, tool("One.", &[]), Mode::Dynamic).0, Status::Offered);
+    }
+
+    #[test]
+    fn a_server_that_keeps_replacing_large_tools_cannot_grow_its_list_without_end() {
+        let large = |name: &str| vec![Definition { name: name.into(), size: KEPT_LIMIT / 2, ..Definition::default() }];
+        let after = |list: ToolList, name| list.after(large(name), "s", Mode::Dynamic);
+        let full = ["a", "b"].into_iter().try_fold(ToolList::default(), after).unwrap();
+        assert!(after(full, "c").unwrap_err().to_string().contains("64 MiB"));
     }
 
     #[test]

@@ -4,6 +4,7 @@ mod arguments;
 mod definition;
 mod list;
 mod reach;
+mod schema;
 mod screening;
 
 pub use definition::{Definition, offered_name};

@@ -16,7 +16,7 @@ keyed! {
         Extracts = "extracts" => msg!("Asks for secrets, private files or the conversation"),
         Impersonates = "impersonates" => msg!("Has markup that poses as a message to the model"),
         TooLarge = "too_large" => msg!("Is larger than the limit of 256 KB"),
-        Malformed = "malformed" => msg!("Is not the schema of an object"),
+        Malformed = "malformed" => msg!("Has a schema that clients would refuse"),
     }
 }
 

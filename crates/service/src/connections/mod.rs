@@ -160,7 +160,7 @@ pub async fn update(
     let (mut gone, kept) = (before.areas(id), definition.areas(id));
     gone.retain(|area| !kept.contains(area));
     roles::forget_areas(&tx, &gone).await?;
-    upstream::edited(&tx, id, &definition).await?;
+    upstream::edited(&tx, id, &definition, secret_sealed == row.secret_sealed).await?;
     (changes.definition, changes.secret_sealed) = (Set(Json(definition)), Set(secret_sealed));
     changes.update(&tx.db).await?;
     cx.service.noted_health.forget(id);

@@ -38,6 +38,13 @@ entity!(server_sign_in in "server_sign_ins" {
     pub renewing_until: i64,
 });
 
+entity!(server_secret_binding in "server_secret_bindings" {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub connection_id: ConnectionId,
+    /// Of the only authorization server to which the OAuth client's secret is sent.
+    pub origin: String,
+});
+
 entity!(server_sign_in_attempt in "server_sign_in_attempts" {
     #[sea_orm(primary_key, auto_increment = false)]
     pub id: Uuid,

@@ -18,7 +18,7 @@ use plure_domain::{
 
 use crate::{
     connections::{self, event},
-    store::{connection, prelude::*, server_sign_in, tool_list, tool_reading},
+    store::{connection, prelude::*, server_secret_binding, server_sign_in, tool_list, tool_reading},
 };
 
 /// A list is taken from `earlier` unless it has changed, since it may be megabytes long.
@@ -55,8 +55,16 @@ pub(crate) async fn created(tx: &Transaction, row: &connection::Model) -> Result
 }
 
 /// Sign-ins end with the address that they were for, and the tools are read again under the new settings.
-pub(crate) async fn edited(tx: &Transaction, id: ConnectionId, definition: &ConnectionDefinition) -> Result<()> {
+pub(crate) async fn edited(
+    tx: &Transaction,
+    id: ConnectionId,
+    definition: &ConnectionDefinition,
+    keeps_secret: bool,
+) -> Result<()> {
     use server_sign_in::{Column, Entity};
+    if !keeps_secret {
+        server_secret_binding::Entity::delete_by_id(id).exec(&tx.db).await?;
+    }
     let outdated = Column::Recipient.ne(definition.target.recipient());
     Entity::delete_many().filter(Column::ConnectionId.eq(id)).filter(outdated).exec(&tx.db).await?;
     readings::set_due(&tx.db, id, tx.now).await

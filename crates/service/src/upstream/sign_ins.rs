@@ -20,7 +20,9 @@ use crate::{
     Account, MINUTE,
     connections::{self, Credential, event},
     secrets::digest,
-    store::{connection, prelude::*, server_sign_in, server_sign_in_attempt as attempt},
+    store::{
+        connection, prelude::*, server_secret_binding as binding, server_sign_in, server_sign_in_attempt as attempt,
+    },
 };
 
 const ATTEMPT_LIFE: Millis = 15 * MINUTE;
@@ -68,6 +70,25 @@ pub async fn count(cx: &OpContext, id: ConnectionId) -> Result<u64> {
 pub async fn credential(cx: &OpContext, id: ConnectionId) -> Result<Arc<Credential>> {
     place(&*cx.unchecked_policy().await?, cx, id)?;
     connections::credential_for_server(&cx.service, id).await
+}
+
+/// The MCP server names its authorization server, so it could name another and be sent the client's secret. The
+/// first one named therefore holds until an administrator enters the secret again.
+pub async fn bind_secret(cx: &OpContext, id: ConnectionId, origin: &str) -> Result<()> {
+    let tx = cx.begin(Standing::Member).await?;
+    place(&*tx.policy().await?, cx, id)?;
+    match binding::Entity::find_by_id(id).one(&tx.db).await? {
+        None => insert(&tx.db, binding::Model { connection_id: id, origin: origin.to_owned() }).await?,
+        Some(bound) if bound.origin == origin => {}
+        Some(bound) => {
+            return Err(Error::refused(msg!(
+                "The server now signs people in at {new}, not {old}. If that is right, an administrator enters the client secret again.",
+                new = origin,
+                old = bound.origin
+            )));
+        }
+    }
+    Ok(tx.db.commit().await?)
 }
 
 /// Keeps what the end of a sign-in needs, in place of this person's earlier attempt.

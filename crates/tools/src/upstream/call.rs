@@ -90,6 +90,7 @@ impl Call {
             params: Map::from_iter([("name".into(), definition.name.as_str().into()), ("arguments".into(), arguments)]),
             schema: Some(&definition.input_schema),
             wants_progress: context.wants_progress(),
+            is_repeatable: self.remote.is_read,
         };
         let listener = |method: &str, news: &Value| match (method, news["progress"].as_f64()) {
             ("notifications/progress", Some(progress)) => {

@@ -146,6 +146,9 @@ impl Link {
                     tokio::time::sleep(RENEWAL_POLL).await;
                     continue;
                 }
+                if self.stored.connection.mcp().is_some_and(|settings| !settings.client_id.is_empty()) {
+                    tokens.use_client_secret(self.stored.secret.as_ref());
+                }
                 // On a task of its own: a refresh token that is spent must have its successor stored.
                 let renewal = renew(self.http.clone(), self.url.clone(), keeper.clone(), held, tokens);
                 tokens = tokio::spawn(renewal).await.map_err(|error| Error::Internal(error.to_string()))??;

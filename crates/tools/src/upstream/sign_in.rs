@@ -35,13 +35,18 @@ impl Toolbox {
     pub async fn begin_sign_in(&self, cx: &OpContext, id: ConnectionId) -> Result<Url> {
         let stored = sign_ins::credential(cx, id).await?;
         let settings = stored.connection.mcp().ok_or(Error::NotFound)?;
+        let server =
+            oauth::Server::discover(&self.outside.http, &address_of(&stored.connection)?).await.map_err(failed)?;
+        if stored.secret.is_some() {
+            sign_ins::bind_secret(cx, id, &server.origin).await?;
+        }
         let registration = Registration {
             client_id: settings.client_id.clone(),
             client_secret: stored.secret.as_ref().map(|secret| secret.expose_secret().to_owned()),
             redirect_uri: format!("{}{CALLBACK_PATH}", self.outside.public_url),
+            origin: server.origin.clone(),
         };
-        let server = oauth::Server::discover(&self.outside.http, &address_of(&stored.connection)?).await;
-        let attempt = server.map_err(failed)?.begin(registration, &settings.scopes).await.map_err(failed)?;
+        let attempt = server.begin(registration, &settings.scopes).await.map_err(failed)?;
         sign_ins::begin(cx, &stored.connection, &attempt.state, &attempt.kept).await?;
         Ok(attempt.url)
     }

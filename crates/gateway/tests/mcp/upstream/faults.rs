@@ -66,6 +66,17 @@ async fn a_write_whose_answer_is_lost_has_an_unknown_outcome_and_is_not_sent_aga
 }
 
 #[tokio::test]
+async fn after_a_400_only_a_read_is_sent_again() {
+    let (rig, upstream, id) = Rig::with_wiki(true).await;
+    rig.accept(id, "wiki_count_pages", AcceptAs::Read).await;
+    upstream.fail(|_, request| (request["method"] == "tools/call").then(|| StatusCode::BAD_REQUEST.into_response()));
+    for (tool, sent_in_all) in [("wiki_add_comment", 1), ("wiki_count_pages", 3)] {
+        assert_refused(rig.client.call(tool, json!({})).await, "HTTP status 400");
+        assert_eq!(upstream.requests("tools/call").len(), sent_in_all);
+    }
+}
+
+#[tokio::test]
 async fn a_stream_that_is_closed_early_is_resumed_and_the_servers_ping_answered() {
     let (rig, upstream, _) = Rig::with_wiki(true).await;
     upstream.fail(|headers, request| match headers.get("last-event-id") {

@@ -71,6 +71,15 @@ async fn a_prefix_is_free_plain_and_fixed_and_a_header_is_not_the_protocols() {
     assert_eq!(problems(rig.edit(id, |it| settings(it).prefix = "other".into()).await).0[0].field, "prefix");
 }
 
+#[test]
+fn an_address_holds_no_key_and_is_encrypted_if_a_credential_goes_there() {
+    assert!(definition("New", "http://mcp.example/mcp", |_| {}).tidy().is_empty());
+    let problems = |url| definition("New", url, |it| it.auth = Auth::Bearer).tidy().to_string();
+    assert!(problems("http://mcp.example/mcp").contains("starting with https://"));
+    assert!(problems("https://mcp.example/mcp?tools=all&exaApiKey=1").contains("cannot hold “exaApiKey”"));
+    assert_eq!(problems("https://mcp.example/mcp?tools=all"), "");
+}
+
 #[tokio::test]
 async fn a_server_that_takes_a_deleted_ones_name_starts_at_none_in_every_role() {
     let (rig, upstream, id) = Rig::with_wiki(false).await;

@@ -1,17 +1,25 @@
 //! OAuth to another server. That server is our own `/bc`, which registers clients, demands PKCE and rotates tokens.
 
-use std::collections::HashMap;
+use std::{
+    collections::HashMap,
+    sync::{Arc, OnceLock},
+};
 
-use axum::Extension;
+use axum::{
+    Extension, Json,
+    extract::Request,
+    middleware::{Next, from_fn},
+    response::IntoResponse,
+};
 use plure_domain::{ConnectionId, audit::Action, connection::upstream::Auth, people::Standing};
 use plure_gateway::{
     mcp::{self, Endpoints},
     oauth::AuthorizationServer,
 };
 use plure_service::{
-    ClientAddress, DAY, Error, Result,
+    ClientAddress, DAY, Error, Result, connections,
     grants::Choices,
-    oauth::{Parameters, Throttle, consent},
+    oauth::{Parameters, Throttle, consent, registered},
     people::{self, Bulk},
     upstream::{AcceptAs, sign_ins},
 };
@@ -20,36 +28,53 @@ use serde_json::json;
 use url::Url;
 
 use super::{Rig, client_of, definition, listen, serve, settings, token};
-use crate::{client::assert_refused, site::URL, support::Caller};
+use crate::{
+    client::assert_refused,
+    site::URL,
+    support::{Caller, problems},
+};
 
 const TOOL: &str = "erp_plure_current_agent";
 
 struct Protected {
     rig: Rig,
     issuer: String,
+    /// Another authorization server, for the MCP server to name from then on.
+    moved_to: Arc<OnceLock<String>>,
     id: ConnectionId,
+}
+
+/// Gives its address.
+async fn serve_erp(rig: &Rig, moved_to: Arc<OnceLock<String>>) -> String {
+    let ((listener, issuer), service) = (listen().await, &rig.site.world.installation.service);
+    let (toolbox, stopping) = (rig.toolbox.clone(), rig.site.stop.subscribe());
+    let endpoints =
+        Endpoints { service: service.clone(), toolbox, public_url: issuer.clone(), allowed_origins: vec![], stopping };
+    let (http, throttle, resource) = (Default::default(), Throttle::per_hour(0), format!("{issuer}/bc"));
+    let oauth = AuthorizationServer { service: service.clone(), issuer: issuer.clone(), http, throttle }.router();
+    let moving = from_fn(move |request: Request, next: Next| {
+        let other = moved_to.get().filter(|_| request.uri().path().contains("oauth-protected-resource"));
+        let metadata = other.map(|other| Json(json!({"resource": resource, "authorization_servers": [other]})));
+        async { if let Some(metadata) = metadata { metadata.into_response() } else { next.run(request).await } }
+    });
+    let router =
+        mcp::router(endpoints).merge(oauth).layer(moving).layer(Extension(ClientAddress([127, 0, 0, 1].into())));
+    tokio::spawn(axum::serve(listener, router).into_future());
+    issuer
 }
 
 impl Protected {
     /// An administrator has signed in, and accepted [`TOOL`].
     async fn new(auth: Auth) -> Self {
-        let (rig, (listener, issuer)) = (Rig::new().await, listen().await);
-        let service = &rig.site.world.installation.service;
-        let (toolbox, stopping) = (rig.toolbox.clone(), rig.site.stop.subscribe());
-        let endpoints = Endpoints {
-            service: service.clone(),
-            toolbox,
-            public_url: issuer.clone(),
-            allowed_origins: vec![],
-            stopping,
-        };
-        let (http, throttle) = (Default::default(), Throttle::per_hour(0));
-        let oauth = AuthorizationServer { service: service.clone(), issuer: issuer.clone(), http, throttle }.router();
-        let router = mcp::router(endpoints).merge(oauth).layer(Extension(ClientAddress([127, 0, 0, 1].into())));
-        tokio::spawn(axum::serve(listener, router).into_future());
+        Self::on(Rig::new().await, auth, "", "").await
+    }
 
-        let id = rig.connect(definition("ERP", &format!("{issuer}/bc"), |it| it.auth = auth), "").await;
-        let protected = Self { rig, issuer, id };
+    async fn on(rig: Rig, auth: Auth, client_id: &str, secret: &str) -> Self {
+        let moved_to = Arc::default();
+        let issuer = serve_erp(&rig, Arc::clone(&moved_to)).await;
+        let erp = definition("ERP", &format!("{issuer}/bc"), |it| (it.auth, it.client_id) = (auth, client_id.into()));
+        let id = rig.connect(erp, secret).await;
+        let protected = Self { rig, issuer, moved_to, id };
         let (rig, admin) = (&protected.rig, &protected.rig.site.world.admin);
         assert!(rig.read(id).await.problem().unwrap().to_string().contains("has to sign in"));
         protected.sign_in(admin).await;
@@ -145,4 +170,31 @@ async fn a_shared_sign_in_is_renewed_once_among_replicas_and_ends_with_its_addre
     rig.edit(id, |it| settings(it).url = format!("{}/crm", protected.issuer)).await.unwrap();
     assert_refused(rig.client.call(TOOL, json!({})).await, "An administrator has to sign in");
     assert_eq!(sign_ins::count(&rig.admin().await, id).await.unwrap(), 0);
+}
+
+#[tokio::test]
+async fn a_client_secret_can_be_replaced_and_goes_to_no_other_authorization_server() {
+    let (rig, callback) = (Rig::new().await, format!("{URL}/connections/callback"));
+    let client = registered::add(&rig.admin().await, "Gateway", &callback, true).await.unwrap();
+    let donor = registered::add(&rig.admin().await, "Donor", &callback, true).await.unwrap();
+    let protected = Protected::on(rig, Auth::SharedOAuth, &client.id, client.secret.as_deref().unwrap()).await;
+    let (rig, id) = (&protected.rig, protected.id);
+    let enter_new_secret = async || {
+        let stored = connections::get(&rig.admin().await, id).await.unwrap().connection;
+        let (seen, secret) = (stored.revision.to_string(), donor.secret.as_deref().unwrap().into());
+        connections::update(&rig.admin().await, id, &seen, stored.definition, &secret).await.unwrap();
+    };
+    rig.site.execute("UPDATE clients SET secret_hash = (SELECT secret_hash FROM clients WHERE name = 'Donor')").await;
+    enter_new_secret().await;
+    rig.site.world.installation.clock.shift(DAY);
+    rig.client.call(TOOL, json!({})).await.unwrap();
+
+    protected.sign_in(&rig.site.world.admin).await;
+    let other = serve_erp(rig, Arc::default()).await;
+    protected.moved_to.set(other.clone()).unwrap();
+    assert!(problems(rig.toolbox.begin_sign_in(&rig.admin().await, id).await).to_string().contains(&other));
+    rig.site.world.installation.clock.shift(DAY);
+    assert_refused(rig.client.call(TOOL, json!({})).await, "An administrator has to sign in");
+    enter_new_secret().await;
+    assert!(rig.toolbox.begin_sign_in(&rig.admin().await, id).await.unwrap().as_str().starts_with(&other));
 }
