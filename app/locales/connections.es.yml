@@ -105,3 +105,4 @@
 "Connect a system": "Conecta un sistema"
 "Business Central, Dynamics 365 or another MCP server. Its writes wait for your approval.": "Business Central, Dynamics 365 u otro servidor MCP. Sus escrituras esperan tu aprobación."
 "Go to connections": "Ir a conexiones"
+"Server": "Servidor"

@@ -78,12 +78,12 @@ fn arguments(Request { arguments, present, .. }: &Request) -> Html {
         true => html! { <p class="text-muted">{t!("It has no arguments.")}</p> },
         false => values(t!("What it sends"), &arguments.clone().into(), present.as_ref()),
     };
-    html! { <section class="stack logged"><h2>{t!("What it sends")}</h2>{table}</section> }
+    html! { <section class="stack logged long-names"><h2>{t!("What it sends")}</h2>{table}</section> }
 }
 
 fn folded(title: String, value: &Value) -> Html {
     let table = values(title.clone(), value, None);
-    html! { <details class="logged"><summary>{title}</summary><div class="mt-2">{table}</div></details> }
+    html! { <details class="logged long-names"><summary>{title}</summary><div class="mt-2">{table}</div></details> }
 }
 
 fn decision() -> Html {

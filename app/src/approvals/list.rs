@@ -14,7 +14,7 @@ pub async fn show(cx: OpContext, visit: Visit, waiting: bool) -> Result<Reply> {
     visit.page(|| {
         let tabs = [(t!("Waiting").html(), here().approvals(), waiting), (t!("Decided").html(), here().decided_approvals(), !waiting)];
         let columns = [
-            Column::new(t!("Change")),
+            Column::new(t!("Write")),
             Column::new(t!("Asked by")),
             Column::optional(t!("AI agent")),
             Column::optional(t!("Asked")),

@@ -48,7 +48,7 @@ fn shown(value: &Value) -> Html {
 /// With `present`, each field that it has gets its present value beside it.
 pub fn values(label: String, value: &Value, present: Option<&Value>) -> Html {
     let Some(all) = leaves(value) else { return html! { <p class="quote mono">{revealed(&value.to_string())}</p> } };
-    let name = |way: &[String]| html! { <span class="mono">{revealed(&way.join(" › "))}</span> };
+    let name = |way: &[String]| revealed(&way.join(" › "));
     let Some(present) = present else {
         let rows = all.iter().map(|(way, value)| [name(way), shown(value)]);
         return table(label, [t!("Field"), t!("Value")].map(Column::new), rows);

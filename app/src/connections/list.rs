@@ -41,6 +41,10 @@ fn offer(&kind: &Endpoint) -> Html {
     }
 }
 
+fn host(address: &str) -> String {
+    url::Url::parse(address).map(|url| url.authority().to_owned()).unwrap_or_default()
+}
+
 fn list(all: &[Status], policy: &Policy) -> Html {
     let row = |status: &Status| {
         let (connection, health) = (&status.connection, &status.health);
@@ -51,7 +55,7 @@ fn list(all: &[Status], policy: &Policy) -> Html {
                 <small>{kind_name(connection.endpoint())}{upstream::in_quarantine(policy, connection)}</small>
             },
             html! { {health_badge(status)}{error.map(|(_, error)| html! { <small lang="en">{error.as_str()}</small> })} },
-            html! { <span class="mono break-all">{connection.definition.target.address()}</span> },
+            html! { <span class="mono">{host(&connection.definition.target.address())}</span> },
             say(&connection.definition.writes.label()).html(),
             each(health.worked_at.map(when)),
         ]
@@ -59,7 +63,7 @@ fn list(all: &[Status], policy: &Policy) -> Html {
     let columns = [
         Column::new(t!("Connection")),
         Column::new(t!("Health")),
-        Column::optional(t!("Address")),
+        Column::optional(t!("Server")),
         Column::optional(t!("Writes")),
         Column::optional(t!("Last worked")),
     ];
