@@ -35,7 +35,8 @@ fn texts_in_use() -> BTreeMap<String, PathBuf> {
         other => other.trim().to_owned(),
     };
     let mut texts = BTreeMap::new();
-    for file in SOURCES.iter().flat_map(|folder| files_in(folder.as_ref())) {
+    let files = SOURCES.iter().flat_map(|folder| files_in(folder.as_ref()));
+    for file in files.filter(|file| file.extension().is_some_and(|extension| extension == "rs")) {
         let source = fs::read_to_string(&file).unwrap();
         for found in call.captures_iter(&left_out.replace_all(&source, "")) {
             for literal in found.iter().skip(1).flatten() {

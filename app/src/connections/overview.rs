@@ -35,7 +35,7 @@ async fn page(cx: &OpContext, visit: &Visit, checks: Option<Vec<Check>>) -> Resu
             {checks.as_deref().map(trial).or_else(|| notice(&status))}
             {facts(&status)}
             {panels}
-            {switch.wrap_as("contents", nothing())}
+            {switch.wrap_as("sr-only", nothing())}
             {delete.dialog(title, html! { <p>{loss}</p> }, button(t!("Delete")).primary().danger())}
         };
         frame(&status, body).actions(actions)
