@@ -21,6 +21,7 @@ import knowledge
 import pages
 import peer
 import people
+import runs
 import postgres
 from demo import Originals
 from report import Report
@@ -37,6 +38,7 @@ PARTS = {
     "postgres": postgres.measure,
     "knowledge": knowledge.measure,
     "import": people.measure,
+    "runs": runs.measure,
 }
 
 

@@ -9,7 +9,7 @@ mod story;
 mod timeline;
 mod usage;
 
-pub use list::history;
+use list::history;
 pub use model_fields::{model_fields, model_name};
 pub use parts::{Chooser, dollars, readiness, state_badge};
 use plure_domain::{DraftId, agent::Agent};

@@ -34,10 +34,12 @@ pub fn timeline(story: &Story, place: usize) -> Html {
                 aside(lu::LuRefreshCw, t!("The provider is asked again. {cause}", cause = cause))
             }
             Step::Resumed => aside(lu::LuServer, t!("Its server stopped, and the run was taken up again.")),
-            Step::Began { .. } | Step::Held { .. } | Step::Delegated { .. } | Step::Answered { .. } => nothing(),
+            Step::TakenUp | Step::Began { .. } | Step::Held { .. } | Step::Delegated { .. } | Step::Answered { .. } => {
+                nothing()
+            }
         }
     });
-    html! { <ol class="timeline">{each(steps)}{ending(run, log)}</ol> }
+    html! { <ol class="run-steps">{each(steps)}{ending(run, log)}</ol> }
 }
 
 fn item(sign: Icon, kind: &'static str, body: Html) -> Html {

@@ -3,7 +3,7 @@
 use plure_domain::TriggerId;
 use plure_service::{
     Paging,
-    runs::{self, Filter},
+    runs::{self, Filter, Run},
     triggers::{self, Trigger},
 };
 
@@ -11,7 +11,7 @@ use super::{editor, page, status};
 use crate::{
     clients::copyable,
     prelude::*,
-    runs::{history, readiness},
+    runs::{dollars, readiness, state_badge},
 };
 
 const RUNS_SHOWN: usize = 5;
@@ -32,7 +32,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         let runs = (latest.total > 0).then(|| {
             html! {
                 <div class="actions justify-between"><h2>{t!("Latest runs")}</h2>{link(t!("See all"), all)}</div>
-                {history(t!("Latest runs"), &latest.items)}
+                {latest_runs(&latest.items)}
             }
         });
         let ended = trigger.has_ended.then(|| {
@@ -43,6 +43,16 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         let body = html! { {ended}{readiness(&policy.runner)}{forms}{webhook}{form.wrap(fields)}{runs} };
         page(definition.name.clone(), body).status(status(&policy, &trigger)).actions(actions).narrow()
     })
+}
+
+fn latest_runs(runs: &[Run]) -> Html {
+    let row = |run: &Run| {
+        let started = html! { <a class="name" href=here().run(run.id)>{exact_time(run.created_at)}</a> };
+        [started, state_badge(run.state), say(&run.kind.label()).html(), dollars(run.cost).html()]
+    };
+    let ([started, state], [kind, cost]) =
+        ([t!("Started"), t!("State")].map(Column::new), [t!("Started by"), t!("Cost")].map(Column::optional));
+    table(t!("Latest runs"), [started, state, kind, cost], runs.iter().map(row))
 }
 
 fn actions(trigger: &Trigger) -> (Html, Html) {

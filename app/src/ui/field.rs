@@ -198,7 +198,7 @@ impl Field<'_> {
                 let escaped = format!("\n{}", if value.is_empty() { String::new() } else { value.to_html() });
                 html! {
                     <textarea id=id name=name rows=*rows class=self.class placeholder=self.placeholder.clone()
-                        readonly=self.is_locked data-refreshes=self.is_live aria-invalid=invalid
+                        readonly=self.is_locked autofocus=self.has_focus data-refreshes=self.is_live aria-invalid=invalid
                         aria-describedby=described_by inner_html=escaped></textarea>
                 }
             }

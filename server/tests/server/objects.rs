@@ -47,6 +47,7 @@ impl Objects {
 
         let staff = site.account("staff").await.as_staff()?;
         objects.add_clients(&admin, &staff).await?;
+        objects.add_runs(&admin, &enter("member").await?, &staff).await?;
         let definition = Definition { name: "Support".into(), ..Definition::default() };
         objects.add("platform_agent", platform::agents::create(&staff, definition).await?);
         objects.add(
@@ -134,6 +135,20 @@ impl Objects {
         Ok(())
     }
 
+    async fn add_runs(&mut self, admin: &OpContext, member: &OpContext, staff: &StaffContext) -> Result<()> {
+        use plure_service::{runs::chat, triggers};
+        let webhook = triggers::list(admin).await?.into_iter().find(|each| each.definition.schedule.is_none()).unwrap();
+        self.add("trigger", webhook.id);
+        self.add("run", triggers::run_now(admin, webhook.id, false).await?);
+        let (partner, message) = (chat::Partner::Published(webhook.definition.agent), "Hello".to_owned());
+        self.add(
+            "chat",
+            chat::start(member, chat::NewChat { partner, endpoint: Endpoint::Bc, model: None, message }).await?,
+        );
+        self.add("model", platform::models::list(staff).await?[0].id);
+        Ok(())
+    }
+
     /// With each `{name}` replaced.
     pub fn fill_in(&self, text: &str) -> String {
         let filled =
@@ -144,7 +159,9 @@ impl Objects {
 
     /// Ids and names that would give the first tenant away on a page of the other.
     pub fn telltales(&self) -> impl Iterator<Item = &str> {
-        let ids = self.0.values().map(String::as_str).filter(|value| crate::matrix::has_id(value));
+        // A model is the platform's, so every tenant is offered it.
+        let own = self.0.iter().filter(|(name, _)| **name != "model");
+        let ids = own.map(|(_, value)| value.as_str()).filter(|value| crate::matrix::has_id(value));
         ids.chain(["Contoso", "Order desk", "Sales clerk", "Hannah Kim", "case-priorities", "Key account"])
     }
 }

@@ -47,11 +47,24 @@ pub async fn original() -> &'static Original {
                 site.keep_session(who, &answer);
             }
         }
+        plure_practice::connect(&site.service, &serve_stand_ins()).await.unwrap();
         let objects = Objects::of(&site, &demo).await.unwrap();
         site.service.close().await.unwrap();
         Original { demo, objects, database: fs::read(site.folder.path().join(FILE)).unwrap(), cookies: site.cookies }
     };
     ORIGINAL.get_or_init(fill).await
+}
+
+/// On a thread of their own, since each test has its own runtime. Gives their address.
+fn serve_stand_ins() -> String {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.set_nonblocking(true).unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    let serve = async move {
+        axum::serve(tokio::net::TcpListener::from_std(listener)?, plure_practice::stand_ins::router()).await
+    };
+    std::thread::spawn(|| tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(serve));
+    url
 }
 
 const FILE: &str = "plure.db";
@@ -103,7 +116,9 @@ impl Site {
             http: Client::new(Networks::default()),
             throttle: Throttle::per_hour(REGISTRATIONS_PER_HOUR),
         };
-        let toolbox = Arc::new(plure_tools::Toolbox::new(&Default::default(), Default::default()));
+        let http = Client::new(Networks::public_and(&["127.0.0.1/32".parse().unwrap()]));
+        let outside = plure_tools::Outside { http, ..Default::default() };
+        let toolbox = Arc::new(plure_tools::Toolbox::new(&outside, Default::default()));
         let pages = plure::http::router(&service, &toolbox, PUBLIC_URL, &[]).unwrap();
         Self { router: pages.merge(plure::http::oauth_router(authorization, &[])), service, clock, cookies, folder }
     }

@@ -40,7 +40,9 @@ pub enum Step {
         call: usize,
         answer: Answer,
     },
-    /// The server that had it stopped.
+    /// A server has taken it from the queue, or after a wait.
+    TakenUp,
+    /// The same, after the server that had it stopped.
     Resumed,
 }
 
@@ -125,7 +127,7 @@ impl Log {
                 Step::Held { call, write } => stages.entry(*call).or_default().write = Some(*write),
                 Step::Delegated { call, run } => stages.entry(*call).or_default().run = Some(*run),
                 Step::Answered { call, answer } => stages.entry(*call).or_default().answer = Some(answer),
-                Step::Retried { .. } | Step::Resumed => {}
+                Step::Retried { .. } | Step::TakenUp | Step::Resumed => {}
             }
         }
         (0..reply.calls.len()).map(|call| stages.remove(&call).unwrap_or_default()).collect()
@@ -158,14 +160,14 @@ impl Log {
         if delegated.is_empty() { ask() } else { Next::AwaitRuns(delegated) }
     }
 
-    /// In milliseconds. Waiting for a person or for a server does not count.
+    /// In milliseconds. Only the time for which a server has held it counts.
     pub fn time_left(&self, now: i64) -> i64 {
-        let worked = |pair: &[(i64, Step)]| match (&pair[0].1, &pair[1].1) {
-            (Step::Held { .. }, _) | (_, Step::Asked { .. } | Step::Resumed) => 0,
+        let worked = |pair: &[(i64, Step)]| match pair[1].1 {
+            Step::Asked { .. } | Step::TakenUp | Step::Resumed => 0,
             _ => pair[1].0 - pair[0].0,
         };
-        let since_last = self.0.last().filter(|(_, step)| !matches!(step, Step::Held { .. })).map(|(at, _)| now - at);
-        MINUTES_LIMIT * 60_000 - self.0.windows(2).map(worked).sum::<i64>() - since_last.unwrap_or_default()
+        let since_last = self.0.last().map_or(0, |(at, _)| now - at);
+        MINUTES_LIMIT * 60_000 - self.0.windows(2).map(worked).sum::<i64>() - since_last
     }
 }
 

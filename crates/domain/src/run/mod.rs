@@ -8,7 +8,7 @@ use crate::{RunId, keyed, model::Money, msg};
 
 /// Calls to the model.
 pub const STEPS_LIMIT: usize = 200;
-/// Without the time that it waits for a person, or for a server to take it up again.
+/// Without the time that it waits for a person, for its sub-agents or for a server.
 pub const MINUTES_LIMIT: i64 = 60;
 pub const TASK_LIMIT: usize = 100_000;
 pub const CALLS_PER_REPLY: usize = 32;

@@ -13,6 +13,7 @@ mod memory;
 mod notices;
 mod proposals;
 mod rest;
+mod runs;
 mod scim;
 mod selection;
 mod site;

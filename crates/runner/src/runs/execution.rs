@@ -92,6 +92,7 @@ impl Execution {
 
     async fn resume(&mut self) -> Flow {
         if !self.lease.was_interrupted() {
+            self.note(Step::TakenUp);
             return Ok(());
         } else if self.log.0.iter().filter(|(_, step)| *step == Step::Resumed).count() >= RESUMPTIONS_LIMIT {
             return Err(Stop::Internal.into());

@@ -64,6 +64,9 @@ impl Caller {
         (row.outcome, row.agent_id) = (outcome.key().to_owned(), agent.map(|agent| agent.id));
         row.client = Some(self.client().to_owned());
 
+        if self.run().is_none() {
+            self.service().note_a_client();
+        }
         *self.0.outcome.lock() = Some(outcome);
         let effects = std::mem::take(&mut *self.0.effects.lock());
         let effects = if outcome == Outcome::Done { effects } else { Default::default() };

@@ -19,5 +19,11 @@ pub async fn note_gauges(service: &Service) -> Result<()> {
         gauge!("plure_jobs_due").set(due as f64);
         gauge!("plure_jobs_oldest_due_seconds").set((now - since) as f64 / 1_000.0);
     }
+    let query = "SELECT count(*), count(CASE WHEN due_at <= $1 THEN 1 END) FROM runs WHERE due_at > 0";
+    if let Some(row) = db.query_one_raw(sql(db, query, [now.into()])).await? {
+        let (under_way, due): (i64, i64) = row.try_get_many_by_index()?;
+        gauge!("plure_runs_under_way").set(under_way as f64);
+        gauge!("plure_runs_due").set(due as f64);
+    }
     Ok(())
 }

@@ -3,7 +3,7 @@
 //! An entry stores steps, renews the lease, reserves money and parks or ends the run, all or nothing. Writing it
 //! again after a lost answer changes nothing more.
 
-use std::{collections::BTreeSet, time::Duration};
+use std::{collections::BTreeSet, sync::atomic::Ordering, time::Duration};
 
 use plure_domain::{
     RunId, WriteId,
@@ -26,6 +26,9 @@ use crate::{
 const BATCH_LIMIT: usize = 500;
 /// From one commit's start to the next. It leaves SQLite's one writer to interactive calls for most of the time.
 const PACE: Duration = Duration::from_millis(20);
+/// Entries a second while AI clients are calling, at two for each step. Every step passes through here, so this is
+/// where runs give way to the people who are waiting.
+const GIVING_WAY: f64 = 1_200.0;
 /// A waiting run is woken by what it waits for. This is only in case that is missed.
 const LOOK_AGAIN: Millis = HOUR;
 
@@ -91,9 +94,9 @@ pub(super) async fn write(service: &Service, signed: Signed) -> Result<Grant> {
 }
 
 async fn keep(mut queue: mpsc::UnboundedReceiver<Queued>) {
-    let mut batch = Vec::new();
-    while queue.recv_many(&mut batch, BATCH_LIMIT).await > 0 {
-        let next = Instant::now() + PACE;
+    let (mut batch, mut limit) = (Vec::<Queued>::new(), BATCH_LIMIT);
+    while queue.recv_many(&mut batch, limit).await > 0 {
+        let (began, signals) = (Instant::now(), batch[0].0.runs.clone());
         let entries: Vec<_> = batch.iter().map(|(_, signed, _)| signed).collect();
         match commit(&batch[0].0, &entries).await {
             Ok(grants) => batch.drain(..).zip(grants).for_each(|((.., done), grant)| _ = done.send(grant)),
@@ -102,7 +105,10 @@ async fn keep(mut queue: mpsc::UnboundedReceiver<Queued>) {
                 batch.clear();
             }
         }
-        sleep_until(next).await;
+        sleep_until(began + PACE).await;
+        let share = (began.elapsed().as_secs_f64() * GIVING_WAY) as usize;
+        limit =
+            if signals.has_clients.swap(false, Ordering::Relaxed) { share.clamp(1, BATCH_LIMIT) } else { BATCH_LIMIT };
     }
 }
 

@@ -12,7 +12,10 @@ mod stop;
 mod trees;
 mod usage;
 
-use std::sync::OnceLock;
+use std::sync::{
+    OnceLock,
+    atomic::{AtomicBool, Ordering},
+};
 
 pub use journal::{Entry, Grant, Then, Wish};
 pub use lease::{Due, LEASE, Lease, claim, due};
@@ -42,12 +45,18 @@ pub(crate) struct Signals {
     journal: OnceLock<mpsc::UnboundedSender<journal::Queued>>,
     due: Notify,
     ended: Notify,
+    /// Set by each call of an AI client, and cleared by each commit of the journal.
+    has_clients: AtomicBool,
 }
 
 impl Service {
     /// Returns when this process has made a run due.
     pub async fn a_run_is_due(&self) {
         self.runs.due.notified().await;
+    }
+
+    pub(crate) fn note_a_client(&self) {
+        self.runs.has_clients.store(true, Ordering::Relaxed);
     }
 
     pub(crate) fn wake_runner(&self) {

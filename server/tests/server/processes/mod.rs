@@ -5,5 +5,6 @@ mod commands;
 mod installed;
 mod monitoring;
 mod replicas;
+mod runs;
 mod stopping;
 mod web;
