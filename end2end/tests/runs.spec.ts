@@ -86,7 +86,10 @@ test("a webhook's run shows live, and pausing its agent stops it", { tag: "@wasm
   await describeTrigger(page, "pace 60000");
   await page.getByLabel("By webhook").check();
   await press(page, "Create the trigger");
-  const [address, secret] = [await page.getByLabel("Address").inputValue(), await page.getByLabel("Secret").inputValue()];
+  const [address, secret] = [
+    await page.getByLabel("Address").inputValue(),
+    await page.getByLabel("Secret").inputValue(),
+  ];
   const deliver = (id: string) =>
     fetch(address, { method: "POST", headers: { Authorization: `Bearer ${secret}`, "X-Delivery-Id": id }, body: "Hi" });
 

@@ -17,7 +17,7 @@ pub fn tables() -> Vec<NewTable> {
         table("triggers", [
             uuid("id"), uuid("tenant_id"), uuid("agent_id"), uuid("user_id"), uuid("owner_id"), integer("revision"),
             text("definition"), boolean("enabled"), text_null("secret_hash"), big_integer_null("next_run_at"),
-            big_integer_null("ended_at"),
+            uuid_null("secret_by"), big_integer_null("ended_at"),
         ]).key(&["id"]).index(&["tenant_id"]).index(&["agent_id"]).index(&["next_run_at"]).within("agent_id", "agents"),
 
         // A run outlives its trigger, its agent and its model, so it keeps their names and has no key to them.
@@ -33,7 +33,7 @@ pub fn tables() -> Vec<NewTable> {
             .index(&["trigger_id", "created_at"]).unique(&["trigger_id", "firing"]).index(&["due_at"])
             .within("tenant_id", "tenants"),
 
-        table("run_steps", [uuid("run_id"), big_integer("seq"), big_integer("at"), text("step")])
+        table("run_steps", [uuid("run_id"), big_integer("seq"), big_integer("at"), text("step_sealed")])
             .key(&["run_id", "seq"]).within("run_id", "runs"),
     ]
 }

@@ -3,8 +3,6 @@
 use icondata_core::Icon;
 use plure_domain::{
     RunId,
-    audit::mask_secrets,
-    json::Shape,
     run::{Call, CallEnding, Log, Reply as Replied, RunState, Stage, Step, shortened},
 };
 use plure_service::runs::{Run, Story};
@@ -18,6 +16,7 @@ use crate::{drafts::revealed, prelude::*, skills::markdown};
 
 /// Of a call's arguments or result, in bytes.
 const SHOWN: usize = 6_000;
+const REASON_SHOWN: usize = 400;
 
 /// Of the run at `place` in the story.
 pub fn timeline(story: &Story, place: usize) -> Html {
@@ -33,6 +32,10 @@ pub fn timeline(story: &Story, place: usize) -> Html {
             Step::Retried { cause } => {
                 aside(lu::LuRefreshCw, t!("The provider is asked again. {cause}", cause = cause))
             }
+            Step::BrokeOff { cost, .. } => {
+                aside(lu::LuUnplug, t!("A reply broke off. It is counted as {cost}.", cost = dollars(*cost)))
+            }
+            Step::Unreadable => aside(lu::LuLock, t!("This step was encrypted with a key that has been lost.")),
             Step::Resumed => aside(lu::LuServer, t!("Its server stopped, and the run was taken up again.")),
             Step::TakenUp | Step::Began { .. } | Step::Held { .. } | Step::Delegated { .. } | Step::Answered { .. } => {
                 nothing()
@@ -62,7 +65,7 @@ fn asked(run: &Run, text: &str, delivery: Option<&str>, at: i64) -> Html {
     let who = if run.is_chat() { run.person_name.clone() } else { t!("Task") };
     let delivery = delivery.map(|body| {
         let title = html! { <span>{t!("The webhook's body")}</span>{badge(Tone::Neutral, t!("Untrusted data"))} };
-        folded(format!("{}-delivery", run.id), title, data(body))
+        folded(format!("{}-delivery", run.id), title, data("", body))
     });
     item(lu::LuUser, "asked", html! { {heading(&who, when(at))}<p class="quote">{revealed(text)}</p>{delivery} })
 }
@@ -93,10 +96,12 @@ fn call(story: &Story, id: String, call: &Call, stage: &Stage, is_latest: bool) 
         (None, Some(_)) => state_badge(RunState::AwaitingApproval),
         (None, None) => state_badge(RunState::Running),
     };
-    let result = stage.answer.map(|answer| html! { <p class="hint">{t!("Result")}</p>{data(&answer.text)} });
-    let body = html! { <p class="hint">{t!("Arguments")}</p>{data(&call.arguments)}{result} };
+    let result =
+        stage.answer.map(|answer| html! { <p class="hint">{t!("Result")}</p>{data(&call.tool, &answer.text)} });
+    let body = html! { <p class="hint">{t!("Arguments")}</p>{data(&call.tool, &call.arguments)}{result} };
     let reason = stage.answer.filter(|answer| answer.ending != CallEnding::Done);
-    let reason = reason.map(|answer| html! { <p class="step-reason" lang="en">{shortened(&answer.text, 400)}</p> });
+    let reason = reason.map(|answer| shortened(&masked(&call.tool, &answer.text), REASON_SHOWN));
+    let reason = reason.map(|reason| html! { <p class="step-reason" lang="en">{reason}</p> });
     let approval =
         stage.write.map(|write| html! { <p>{link(t!("Open the request for approval"), here().approval(write))}</p> });
     let title = html! { <code>{revealed(&shortened(&call.tool, 128))}</code>{state} };
@@ -126,14 +131,12 @@ fn folded(id: String, title: Html, body: Html) -> Html {
     }
 }
 
-/// JSON is indented, and its credentials are masked as in the audit log.
-fn data(text: &str) -> Html {
-    let is_json = serde_json::from_str::<Shape>(text).is_ok_and(|shape| shape.check().is_ok());
-    let indented = is_json.then(|| text.parse::<serde_json::Value>().ok()).flatten().map(|mut value| {
-        mask_secrets(&mut value);
-        format!("{value:#}")
-    });
-    html! { <pre>{revealed(&shortened(indented.as_deref().unwrap_or(text), SHOWN))}</pre> }
+fn masked(tool: &str, text: &str) -> String {
+    visit().toolbox().masked(tool, text).unwrap_or_else(|| t!("It is too long to be shown."))
+}
+
+fn data(tool: &str, text: &str) -> Html {
+    html! { <pre>{revealed(&shortened(&masked(tool, text), SHOWN))}</pre> }
 }
 
 fn ending(run: &Run, log: &Log) -> Html {

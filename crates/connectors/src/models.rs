@@ -27,6 +27,8 @@ const SILENCE_LIMIT: Duration = Duration::from_secs(300);
 /// In bytes, for a server that ignores the limit on tokens.
 const REPLY_LIMIT: usize = 4 << 20;
 const QUOTE_LIMIT: usize = 300;
+/// A call's arguments come in pieces of about a token.
+const BYTES_PER_PIECE: usize = 4;
 
 pub struct ToolOffer {
     pub name: String,
@@ -115,12 +117,13 @@ impl From<genai::Error> for Failure {
     }
 }
 
-/// `heard` is given the reply's text as it arrives. Tokens that the provider did not report are 0.
+/// `heard` is given the reply's text as it arrives, with about how many bytes have come in all, reasoning and calls
+/// included. Tokens that the provider did not report are 0.
 pub async fn ask(
     http: &http::Client,
     (model, key): (&ModelDefinition, Option<&SecretString>),
     question: Question<'_>,
-    mut heard: impl FnMut(&str),
+    mut heard: impl FnMut(&str, usize),
 ) -> Result<Reply, Failure> {
     let url = model.base_url().parse().map_err(|cause| Failure::new(false, "Its address is not valid.", cause))?;
     let client = genai::Client::builder().with_reqwest(http.for_library(&url)?).build()?;
@@ -140,20 +143,22 @@ pub async fn ask(
     let mut stream = client.exec_chat_stream(target, request(question), Some(&options)).await?.stream;
     let mut length = 0;
     while let Some(event) = stream.next().await {
-        length += match event? {
-            ChatStreamEvent::End(end) if end.captured_stop_reason.is_some() => return Ok(reply(end)),
-            ChatStreamEvent::Chunk(chunk) => {
-                heard(&chunk.content);
-                chunk.content.len()
-            }
-            ChatStreamEvent::ReasoningChunk(chunk) => chunk.content.len(),
-            ChatStreamEvent::ToolCallChunk(chunk) => {
-                let arguments = chunk.tool_call.fn_arguments.as_str().unwrap_or_default();
-                check_arguments(arguments)?;
-                1
-            }
-            _ => 1,
+        let event = event?;
+        let (text, bytes) = match &event {
+            ChatStreamEvent::Start | ChatStreamEvent::Heartbeat => continue,
+            ChatStreamEvent::Chunk(chunk) => (chunk.content.as_str(), chunk.content.len()),
+            ChatStreamEvent::ReasoningChunk(chunk) => ("", chunk.content.len()),
+            _ => ("", BYTES_PER_PIECE),
         };
+        length += bytes;
+        heard(text, length);
+        match event {
+            ChatStreamEvent::End(end) if end.captured_stop_reason.is_some() => return Ok(reply(end)),
+            ChatStreamEvent::ToolCallChunk(chunk) => {
+                check_arguments(chunk.tool_call.fn_arguments.as_str().unwrap_or_default())?;
+            }
+            _ => {}
+        }
         if length > REPLY_LIMIT {
             return Err(Failure::unreadable(http::Error::TooLong(REPLY_LIMIT)));
         }

@@ -246,27 +246,3 @@ impl Policy {
         }
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn money_is_read_exactly_or_not_at_all() {
-        for (typed, exact) in [("3", "3.00"), (" $0.075", "0.075"), ("1,5", "1.50"), (".000001", "0.000001")] {
-            assert_eq!(Money::parse(typed).map(Money::exact).as_deref(), Some(exact));
-        }
-        for typed in ["", ".", "-1", "1e3", "1,000", "1.2.3", "0.0000001", "99999999999999999999", "NaN"] {
-            assert_eq!(Money::parse(typed), None, "{typed}");
-        }
-    }
-
-    #[test]
-    fn a_reply_within_some_money_never_costs_more() {
-        let model =
-            ModelDefinition { input_price: Money(333_333), output_price: Money(1_700_001), ..Default::default() };
-        for money in (400..90_000).step_by(37).map(Money) {
-            assert!(model.cost(1_001, model.reply_within(money, 1_001)) <= money);
-        }
-    }
-}

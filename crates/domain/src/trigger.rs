@@ -18,6 +18,8 @@ const BUDGET_LIMIT: Money = Money::dollars(1_000);
 /// In bytes.
 pub const DELIVERY_LIMIT: usize = 1_000_000;
 pub const DELIVERIES_PER_MINUTE: u64 = 120;
+/// How many runs of one tenant's triggers may be under way, apart from those that wait for approval.
+pub const UNATTENDED_LIMIT: u64 = 250;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Schedule {

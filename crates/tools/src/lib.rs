@@ -10,6 +10,7 @@ mod erp;
 mod hand_off;
 mod knowledge;
 mod management;
+mod masking;
 mod memory;
 mod models;
 mod offer;

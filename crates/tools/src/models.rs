@@ -30,7 +30,7 @@ impl Toolbox {
             reply_tokens: model.definition.reply_tokens,
         };
         let started = Instant::now();
-        let asking = models::ask(&self.outside.http, (&model.definition, key.as_ref()), question, |_| {});
+        let asking = models::ask(&self.outside.http, (&model.definition, key.as_ref()), question, |_, _| {});
         match tokio::time::timeout(TIME_LIMIT, asking).await {
             Ok(Ok(reply)) => {
                 Ok(Tried { called_the_tool: reply.calls.iter().any(|call| call.tool == TOOL), took: started.elapsed() })

@@ -20,6 +20,11 @@ pub enum Step {
         delivery: Option<String>,
     },
     Replied(Reply),
+    /// A reply never reached its end. Its provider charges for it all the same, so this is an estimate.
+    BrokeOff {
+        tokens: u32,
+        cost: Money,
+    },
     /// The provider was busy or out of reach.
     Retried {
         cause: String,
@@ -44,6 +49,8 @@ pub enum Step {
     TakenUp,
     /// The same, after the server that had it stopped.
     Resumed,
+    /// It was encrypted with a key that has been lost.
+    Unreadable,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -127,13 +134,16 @@ impl Log {
                 Step::Held { call, write } => stages.entry(*call).or_default().write = Some(*write),
                 Step::Delegated { call, run } => stages.entry(*call).or_default().run = Some(*run),
                 Step::Answered { call, answer } => stages.entry(*call).or_default().answer = Some(answer),
-                Step::Retried { .. } | Step::TakenUp | Step::Resumed => {}
+                _ => {}
             }
         }
         (0..reply.calls.len()).map(|call| stages.remove(&call).unwrap_or_default()).collect()
     }
 
     pub fn next(&self) -> Next {
+        if self.0.iter().any(|(_, step)| matches!(step, Step::Unreadable)) {
+            return Next::Stop(Stop::Internal);
+        }
         let asked = self.0.iter().rposition(|(_, step)| matches!(step, Step::Asked { .. })).unwrap_or_default();
         let latest = || self.replies().rev().take_while(|(position, _)| *position > asked);
         let ask = || if self.replies().count() < STEPS_LIMIT { Next::AskModel } else { Next::Stop(Stop::Steps) };

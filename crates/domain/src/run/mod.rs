@@ -57,6 +57,7 @@ keyed! {
         Paused = "paused" => msg!("An administrator has paused this agent, or one above it."),
         RunnerOff = "runner_off" => msg!("Plur-e has switched this server's runner off."),
         PersonGone = "person_gone" => msg!("The person that it runs as is no longer active in this tenant."),
+        ClientRevoked = "client_revoked" => msg!("The AI client that delegated it no longer has access."),
         TriggerChanged = "trigger_changed" => msg!("Its trigger was deleted, or what the trigger allows was changed."),
         AgentUnavailable = "agent_unavailable" => msg!("The person that it runs as cannot use this agent."),
         NoTools = "no_tools" => msg!("The agent has no tools left for this person on this endpoint."),
@@ -80,7 +81,9 @@ impl Stop {
     pub fn state(self) -> RunState {
         use Stop::*;
         match self {
-            Cancelled | ParentEnded | Paused | RunnerOff | PersonGone | TriggerChanged => RunState::Cancelled,
+            Cancelled | ParentEnded | Paused | RunnerOff | PersonGone | ClientRevoked | TriggerChanged => {
+                RunState::Cancelled
+            }
             _ => RunState::Failed,
         }
     }
@@ -101,4 +104,8 @@ pub fn shortened(text: &str, limit: usize) -> String {
         end if end == text.len() => text.to_owned(),
         end => format!("{}\n[Cut here: {} more bytes did not fit.]", &text[..end], text.len() - end),
     }
+}
+
+pub fn was_shortened(text: &str) -> bool {
+    text.ends_with("more bytes did not fit.]")
 }

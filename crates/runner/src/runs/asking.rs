@@ -60,8 +60,19 @@ impl Execution {
         let (instructions, tools, partial) = (briefing.instructions, briefing.tools, Mutex::new(String::new()));
         let question = models::Question { instructions, tools, turns, temperature, reply_tokens };
         let (http, key) = (&self.runner.toolbox.outside.http, self.key.as_ref().and_then(|(_, key)| key.as_ref()));
-        let asking = models::ask(http, (model, key), question, |words| partial.lock().push_str(words));
-        let mut reply = match self.unless_interrupted(asking, &partial).await? {
+        let mut received = 0;
+        let asking = models::ask(http, (model, key), question, |words, bytes| {
+            partial.lock().push_str(words);
+            received = bytes;
+        });
+        let answered = self.unless_interrupted(asking, &partial).await;
+        // Only a question that was turned away is free.
+        if answered.as_ref().map_or(true, |answered| answered.is_err() && received > 0) {
+            let [input, output] = [size.bytes, received].map(|bytes| bytes.div_ceil(BYTES_PER_TOKEN) as u32);
+            let (input, output) = (input.min(input_tokens), output.min(reply_tokens));
+            self.note(Step::BrokeOff { tokens: input + output, cost: model.cost(input, output) });
+        }
+        let mut reply = match answered? {
             Ok(reply) => reply,
             Err(failure) => return self.back_off(failure).await,
         };

@@ -75,6 +75,8 @@ impl Execution {
             match step {
                 Ok(()) => failures = 0,
                 Err(Leave::Then(then)) => break then,
+                // A cancelled run's last steps still belong in its story.
+                Err(Leave::Lost) if self.stored < self.log.0.len() => break Then::GoOn,
                 Err(Leave::Lost) => return,
                 Err(Leave::Error(Error::Database(_))) if failures < PATIENCE => {
                     failures += 1;
@@ -128,10 +130,9 @@ impl Execution {
         let entry = Entry { steps: self.log.0[self.stored..].to_vec(), then };
         for _ in 0..PATIENCE {
             match self.lease.write(self.stored, entry.clone()).await {
-                Ok(Grant::Lost) => break,
                 Ok(grant) => {
                     self.stored = self.log.0.len();
-                    return Ok(grant);
+                    return if grant == Grant::Lost { Err(Leave::Lost) } else { Ok(grant) };
                 }
                 Err(_) if self.runner.is_stopping() => break,
                 Err(_) => sleep(Duration::from_secs(1)).await,
@@ -142,7 +143,7 @@ impl Execution {
 
     /// The run's caller as access stands now, unless that ends the run.
     pub async fn caller(&self) -> Flow<CallContext> {
-        let caller = self.lease.caller().await?.ok_or(Stop::PersonGone)?;
+        let caller = self.lease.caller().await??;
         if let Some(obstacle) = caller.unavailability_for_run() {
             return Err(Leave::because(Stop::AgentUnavailable, obstacle));
         }

@@ -198,9 +198,11 @@ pub(super) async fn apply(tx: &mut Transaction, policy: &Policy, mut changes: Ve
     if changes.iter().any(|change| change.loses(Standing::Member)) {
         crate::writes::cancel_of_deactivated(tx).await?;
         crate::upstream::sign_ins::end_of_deactivated(tx).await?;
-        crate::triggers::end_of_deactivated(tx).await?;
         crate::api::keys::revoke_of_deactivated(tx).await?;
         grants::revoke_of_deactivated(tx).await?;
+    }
+    if changes.iter().any(|change| change.loses(Standing::Member) || change.loses(Standing::Administrator)) {
+        crate::triggers::end_of_former(tx).await?;
     }
     Ok(changes.len())
 }

@@ -76,12 +76,12 @@ pub async fn start(cx: &OpContext, NewChat { partner, endpoint, model, mut messa
         trigger: None,
         firing: None,
         source: SOURCE,
-        terms: Terms { resource: endpoint.into(), pin, mandate: Mandate::ReadOnly, model, draft },
+        terms: Terms { resource: endpoint.into(), pin, mandate: Mandate::ReadOnly, grant: None, model, draft },
         budget: CHAT_BUDGET,
         task: message,
         delivery: None,
     };
-    let id = add(&mut tx, new).await?;
+    let id = add(&cx.service, &mut tx, new).await?;
     tx.commit().await?;
     cx.service.wake_runner();
     Ok(id)
@@ -101,8 +101,8 @@ pub async fn say(cx: &OpContext, id: RunId, mut message: String) -> Result<()> {
         return Err(Error::invalid("message", msg!("The agent is still answering. Wait for it, or stop it.")));
     }
     check(&tx, &*tx.policy().await?, &mut message).await?;
-    let step = Json(Step::Asked { text: message, delivery: None });
-    insert(&tx.db, run_step::Model { run_id: id, seq: node.logged, at: tx.now, step }).await?;
+    let step_sealed = cx.service.vault.seal_json(&Step::Asked { text: message, delivery: None })?;
+    insert(&tx.db, run_step::Model { run_id: id, seq: node.logged, at: tx.now, step_sealed }).await?;
     let queued = run::ActiveModel {
         id: Set(id),
         state: Set(Key(RunState::Queued)),

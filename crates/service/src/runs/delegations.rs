@@ -7,7 +7,7 @@ use plure_domain::{
     text::name_key,
     writes::Mandate,
 };
-use sea_orm::sea_query::LockType;
+use sea_orm::DbBackend;
 
 use super::{NewRun, Run, Terms, add, is_under_way, trees::Trees};
 use crate::{
@@ -15,7 +15,7 @@ use crate::{
     store::{
         prelude::*,
         run::{self, Column},
-        run_step, user,
+        run_step,
     },
 };
 
@@ -59,6 +59,7 @@ pub async fn start(call: &CallContext, agent: &str, mut task: String, allow_writ
             resource: call.resource(),
             pin: call.pin(),
             mandate: if allow_writes { call.mandate() } else { Mandate::ReadOnly },
+            grant: parent.as_ref().map_or(call.grant(), |parent| parent.terms.0.grant),
             model: Some(model.id),
             draft: parent.as_ref().and_then(|parent| parent.terms.0.draft),
         },
@@ -66,7 +67,7 @@ pub async fn start(call: &CallContext, agent: &str, mut task: String, allow_writ
         task,
         delivery: None,
     };
-    let id = add(&mut tx, new).await?;
+    let id = add(&call.op().service, &mut tx, new).await?;
     tx.commit().await?;
     call.op().service.wake_runner();
     Ok(id)
@@ -78,8 +79,12 @@ async fn check_room(tx: &Transaction, parent: Option<&run::Model>) -> Result<()>
     let counted = match parent.filter(|parent| parent.kind.0 != RunKind::Delegation) {
         Some(parent) => under_way.filter(Column::RootId.eq(parent.root_id)).filter(Column::ParentId.is_not_null()),
         None => {
-            // The count spans tenants, so the tenant's lock is not enough.
-            user::Entity::find_by_id(tx.user()?).lock(LockType::NoKeyUpdate).one(&tx.db).await?;
+            // The count spans tenants, so the tenant's lock is not enough. Not the person's row, which others lock
+            // before their tenant's.
+            if tx.db.get_database_backend() == DbBackend::Postgres {
+                let key = tx.user()?.0.as_u64_pair().1.cast_signed();
+                tx.db.execute_raw(sql(&tx.db, "SELECT pg_advisory_xact_lock($1)", [key.into()])).await?;
+            }
             under_way.filter(Column::UserId.eq(tx.user()?)).filter(Column::Kind.eq(Key(RunKind::Delegation)))
         }
     };
@@ -127,7 +132,8 @@ pub(super) async fn report(service: &Service, run: &Run) -> Result<Option<String
         run_step::Entity::find().filter(run_step::Column::RunId.eq(run.id)).order_by_desc(run_step::Column::Seq);
     // A note that it was taken up again may follow its last reply.
     let replies = latest.limit(8).all(&service.db.reader).await?.into_iter();
-    let mut texts =
-        replies.filter_map(|row| if let Step::Replied(reply) = row.step.0 { Some(reply.text) } else { None });
+    let mut texts = replies.filter_map(|row| {
+        if let Step::Replied(reply) = super::step_of(service, &row) { Some(reply.text) } else { None }
+    });
     Ok(texts.next().map(|text| untrusted("a sub-agent's report", run.id, &text)))
 }

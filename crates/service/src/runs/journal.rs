@@ -77,6 +77,8 @@ pub(super) struct Signed {
     /// How many steps there are before these.
     pub after: i64,
     pub entry: Entry,
+    /// The entry's steps, encrypted outside the transaction.
+    pub sealed: Vec<crate::vault::Sealed>,
 }
 
 /// It carries the service, so that the writer does not keep alive what keeps it alive.
@@ -139,14 +141,17 @@ fn apply(trees: &mut Trees, signed: &Signed, now: Millis, rows: &mut Vec<run_ste
     let Some(node) = is_held.then(|| trees.change(id)).flatten() else { return Grant::Lost };
     // Also once it is cancelled: what it did before it learnt of that belongs in its story.
     if node.logged == signed.after {
-        for (at, step) in steps {
-            rows.push(run_step::Model { run_id: id, seq: node.logged, at: *at, step: Json(step.clone()) });
+        for ((at, step), sealed) in steps.iter().zip(&signed.sealed) {
+            rows.push(run_step::Model { run_id: id, seq: node.logged, at: *at, step_sealed: sealed.clone() });
             node.logged += 1;
             match step {
                 Step::Replied(reply) => {
                     node.steps += 1;
                     node.tokens += i64::from(reply.input_tokens) + i64::from(reply.output_tokens);
                     node.cost = node.cost.saturating_add(reply.cost.0);
+                }
+                Step::BrokeOff { tokens, cost } => {
+                    (node.tokens, node.cost) = (node.tokens + i64::from(*tokens), node.cost.saturating_add(cost.0));
                 }
                 Step::Answered { answer, .. } => node.refusals += i64::from(answer.ending == CallEnding::Refused),
                 _ => {}

@@ -3,7 +3,7 @@
 use plure_domain::{
     AgentId, RunId, TriggerId,
     agent::Definition,
-    run::{Log, RunKind, RunState},
+    run::{Log, RunKind, RunState, Stop},
 };
 use sea_orm::{
     ExprTrait,
@@ -29,14 +29,16 @@ pub struct Due {
     pub triggers: Vec<TriggerId>,
 }
 
-/// One query, which reads only indexes and the runs that are under way.
+/// One query, which reads only indexes and the runs that are under way. Those that someone is waiting for come
+/// first, and tenants take turns.
 pub async fn due(service: &Service) -> Result<Due> {
-    let query = "SELECT r.id, 0 AS is_trigger, r.created_at AS since FROM runs r \
-            LEFT JOIN held_writes w ON w.id = r.awaits \
+    let query = "SELECT r.id, 0 AS is_trigger, CASE WHEN r.kind IN ('chat', 'delegation') THEN 0 ELSE 1 END AS class, \
+                row_number() OVER (PARTITION BY r.tenant_id ORDER BY r.created_at) AS turn \
+            FROM runs r LEFT JOIN held_writes w ON w.id = r.awaits \
             WHERE r.due_at > 0 AND (r.due_at <= $1 OR w.state NOT IN ('waiting', 'sending') \
                 OR (w.state = 'waiting' AND w.expires_at <= $1)) \
-        UNION ALL SELECT id, 1, 0 FROM triggers WHERE next_run_at <= $1 \
-        ORDER BY since LIMIT 500";
+        UNION ALL SELECT id, 1, 0, 0 FROM triggers WHERE next_run_at <= $1 \
+        ORDER BY class, turn LIMIT 500";
     let (db, mut due) = (&service.db.reader, Due::default());
     for row in db.query_all_raw(sql(db, query, [service.now().into()])).await? {
         match row.try_get_by_index::<i32>(1)? {
@@ -65,7 +67,7 @@ pub async fn claim(service: &Service, runs: &[RunId]) -> Result<Vec<(Lease, Log)
     db.commit().await?;
 
     let mut leases = Vec::new();
-    for (row, log) in rows.into_iter().zip(logs(&service.db.reader, &ids).await?) {
+    for (row, log) in rows.into_iter().zip(logs(service, &service.db.reader, &ids).await?) {
         let draft = match row.terms.0.draft {
             Some(id) => draft::Entity::find_by_id(id).one(&service.db.reader).await?,
             None => None,
@@ -106,12 +108,15 @@ impl Lease {
         self.row.state.0 == RunState::Running
     }
 
-    /// As access stands now. `None` if its person is gone.
-    pub async fn caller(&self) -> Result<Option<Caller>> {
+    /// As access stands now.
+    pub async fn caller(&self) -> Result<Result<Caller, Stop>> {
+        if self.row.has_lost_its_client(&self.service).await? {
+            return Ok(Err(Stop::ClientRevoked));
+        }
         let (row, &Terms { resource, pin, mandate, .. }) = (&self.row, self.terms());
         let (user, tenant, agent, run) = (row.user_id, row.tenant_id, Some(row.agent_id), Some(row.id));
         let behalf = Behalf { user, tenant, resource, agent, pin, client: row.source.clone(), mandate, run };
-        let caller = on_behalf(&self.service, behalf).await?;
+        let caller = on_behalf(&self.service, behalf).await?.ok_or(Stop::PersonGone);
         Ok(match &self.draft {
             Some((agent, definition)) => caller.map(|caller| caller.trying(*agent, definition)),
             None => caller,
@@ -121,7 +126,8 @@ impl Lease {
     /// `after` is how many steps are stored already. Returns once the entry is durable.
     pub async fn write(&self, after: usize, entry: Entry) -> Result<Grant> {
         let (run, root, lease) = (self.row.id, self.row.root_id, self.row.lease + 1);
-        journal::write(&self.service, Signed { run, root, lease, after: after as i64, entry }).await
+        let sealed = entry.steps.iter().map(|(_, step)| self.service.vault.seal_json(step)).collect::<Result<_>>()?;
+        journal::write(&self.service, Signed { run, root, lease, after: after as i64, entry, sealed }).await
     }
 
     /// The runs that it has delegated, oldest first.

@@ -31,7 +31,7 @@ use plure_domain::{
 pub use read::{Filter, Outline, Run, Story, active, get, list, outline};
 use serde::{Deserialize, Serialize};
 pub use stop::{cancel, purge_expired, set_paused};
-pub(crate) use stop::{has_ended, stop_where};
+pub(crate) use stop::{has_ended, lock_where, stop_where};
 use tokio::sync::{Notify, mpsc};
 pub use usage::{Tally, Usage, usage};
 
@@ -70,6 +70,8 @@ pub struct Terms {
     pub resource: Resource,
     pub pin: Option<AgentId>,
     pub mandate: Mandate,
+    /// That of the client that delegated it, or its root. It ends with that.
+    pub grant: Option<plure_domain::GrantId>,
     pub model: Option<ModelId>,
     /// A chat tries this draft in place of its agent's published version.
     pub draft: Option<DraftId>,
@@ -91,7 +93,7 @@ pub(crate) struct NewRun<'a> {
 }
 
 /// Queues it. Wake the runner after the commit.
-pub(crate) async fn add(tx: &mut Transaction, new: NewRun<'_>) -> Result<RunId> {
+pub(crate) async fn add(service: &Service, tx: &mut Transaction, new: NewRun<'_>) -> Result<RunId> {
     let (id, agent) = (RunId::generate(), new.agent);
     let first_line = new.task.trim().lines().next().unwrap_or_default();
     let row = run::Model {
@@ -127,8 +129,8 @@ pub(crate) async fn add(tx: &mut Transaction, new: NewRun<'_>) -> Result<RunId> 
     };
     tx.record(event(Action::RunStarted, &row).detail("kind", new.kind).detail("source", new.source));
     insert(&tx.db, row).await?;
-    let step = Json(Step::Asked { text: new.task, delivery: new.delivery });
-    insert(&tx.db, run_step::Model { run_id: id, seq: 0, at: tx.now, step }).await?;
+    let step_sealed = service.vault.seal_json(&Step::Asked { text: new.task, delivery: new.delivery })?;
+    insert(&tx.db, run_step::Model { run_id: id, seq: 0, at: tx.now, step_sealed }).await?;
     Ok(id)
 }
 
@@ -140,12 +142,16 @@ pub(crate) fn is_under_way() -> Condition {
     Condition::all().add(run::Column::DueAt.is_not_null())
 }
 
+fn step_of(service: &Service, row: &run_step::Model) -> Step {
+    service.vault.open_json(&row.step_sealed).unwrap_or(Step::Unreadable)
+}
+
 /// In the order of `runs`.
-async fn logs(db: &impl ConnectionTrait, runs: &[RunId]) -> Result<Vec<Log>> {
+async fn logs(service: &Service, db: &impl ConnectionTrait, runs: &[RunId]) -> Result<Vec<Log>> {
     let steps = run_step::Entity::find().filter(run_step::Column::RunId.is_in(runs.iter().copied()));
     let mut logs = std::collections::HashMap::<_, Log>::new();
     for row in steps.order_by_asc(run_step::Column::RunId).order_by_asc(run_step::Column::Seq).all(db).await? {
-        logs.entry(row.run_id).or_default().0.push((row.at, row.step.0));
+        logs.entry(row.run_id).or_default().0.push((row.at, step_of(service, &row)));
     }
     Ok(runs.iter().map(|id| logs.remove(id).unwrap_or_default()).collect())
 }

@@ -157,7 +157,7 @@ pub async fn get(cx: &OpContext, id: RunId) -> Result<Story> {
         next += 1;
     }
     let told: Vec<_> = rows.iter().take(1 + STORIES_LIMIT).map(|row| row.id).collect();
-    let logs = logs(&db, &told).await?;
+    let logs = logs(&cx.service, &db, &told).await?;
     db.commit().await?;
     Ok(Story { runs: named(cx, rows).await?, logs })
 }

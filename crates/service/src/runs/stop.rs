@@ -12,8 +12,8 @@ use plure_domain::{
 
 use super::{event, is_under_way, read::visible, trees::Trees};
 use crate::{
-    DAY,
-    store::{agent_pause, held_write, prelude::*, run, tenant},
+    DAY, grants,
+    store::{agent_pause, grant, held_write, prelude::*, run, tenant},
     writes,
 };
 
@@ -34,8 +34,26 @@ pub(crate) async fn stop_where(tx: &mut Transaction, which: Condition, stop: Sto
     writes::cancel_where(tx, theirs, "The run that asked for it was cancelled.").await
 }
 
-pub(crate) async fn has_ended(db: &impl ConnectionTrait, id: RunId) -> Result<bool> {
-    Ok(run::Entity::find_by_id(id).filter(is_under_way().not()).count(db).await? > 0)
+/// Takes the locks for several calls of [`stop_where`] at once, so that they are taken in the journal's order.
+pub(crate) async fn lock_where(tx: &Transaction, which: Condition) -> Result<()> {
+    let found = run::Entity::find().filter(run::Column::TenantId.eq(tx.tenant.id)).filter(is_under_way()).filter(which);
+    let roots = found.select_only().column(run::Column::RootId).into_tuple::<RunId>().all(&tx.db).await?;
+    Trees::lock(&tx.db, roots.into_iter().collect(), tx.now).await.map(drop)
+}
+
+impl run::Model {
+    pub(super) async fn has_lost_its_client(&self, service: &Service) -> Result<bool> {
+        let Some(id) = self.terms.0.grant else { return Ok(false) };
+        Ok(grant::Entity::find_by_id(id).filter(grants::live(service.now())).one(&service.db.reader).await?.is_none())
+    }
+}
+
+/// Whether nothing more may be done in its name.
+pub(crate) async fn has_ended(service: &Service, id: RunId) -> Result<bool> {
+    match run::Entity::find_by_id(id).one(&service.db.reader).await? {
+        Some(run) if !run.state.0.is_over() => run.has_lost_its_client(service).await,
+        _ => Ok(true),
+    }
 }
 
 /// An administrator cancels any run, and anyone else their own. A call that is under way still finishes.

@@ -3,7 +3,7 @@
 use plure_domain::{
     AgentId, ModelId, RunId, TenantId, TriggerId, UserId, WriteId,
     model::ModelDefinition,
-    run::{RunKind, RunState, Step, Stop},
+    run::{RunKind, RunState, Stop},
     trigger::TriggerDefinition,
 };
 
@@ -31,12 +31,14 @@ entity!(trigger in "triggers" {
     pub tenant_id: TenantId,
     pub agent_id: AgentId,
     pub user_id: UserId,
-    /// Whoever saved it last.
+    /// Whoever saved or enabled it last.
     pub owner_id: UserId,
     pub revision: i32,
     pub definition: Json<TriggerDefinition>,
     pub enabled: bool,
     pub secret_hash: Option<String>,
+    /// Who was shown the secret.
+    pub secret_by: Option<UserId>,
     /// Only while it is an enabled schedule.
     pub next_run_at: Option<i64>,
     /// When its person or its owner was deactivated.
@@ -92,5 +94,6 @@ entity!(run_step in "run_steps" {
     #[sea_orm(primary_key, auto_increment = false)]
     pub seq: i64,
     pub at: i64,
-    pub step: Json<Step>,
+    /// A `Step`, whose arguments and results are exact and so may hold anything.
+    pub step_sealed: Sealed,
 });

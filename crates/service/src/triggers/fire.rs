@@ -4,6 +4,7 @@ use plure_domain::{
     Keyed, Message, RunId, TriggerId, msg,
     people::Standing,
     run::{RunKind, Stop},
+    trigger::UNATTENDED_LIMIT,
     writes::Mandate,
 };
 
@@ -20,6 +21,7 @@ use crate::{
 
 /// What is wrong with the agent or its model is left for the run to find, so that it fails where people look.
 async fn start(
+    service: &Service,
     tx: &mut Transaction,
     row: &trigger::Model,
     kind: RunKind,
@@ -30,6 +32,15 @@ async fn start(
     let refused = |stop: Stop| Error::refused(stop.label());
     policy.why_no_runs(row.agent_id).map_or(Ok(()), |stop| Err(refused(stop)))?;
     let agent = policy.agent(row.agent_id).ok_or_else(|| refused(Stop::AgentUnavailable))?;
+    let is_queued_or_at_work = runs::is_under_way().add(run::Column::Awaits.is_null());
+    let unattended = run::Entity::find().filter(run::Column::TenantId.eq(tx.tenant.id)).filter(is_queued_or_at_work);
+    if unattended.filter(run::Column::TriggerId.is_not_null()).count(&tx.db).await? >= UNATTENDED_LIMIT {
+        let limit = UNATTENDED_LIMIT;
+        return Err(Error::TooMany(msg!(
+            "This tenant's triggers have {limit} runs under way, which is the limit.",
+            limit = limit
+        )));
+    }
     let new = NewRun {
         user: row.user_id,
         agent,
@@ -42,6 +53,7 @@ async fn start(
             resource: definition.endpoint.into(),
             pin: Some(agent.id),
             mandate: if kind == RunKind::Test { Mandate::ReadOnly } else { definition.mandate() },
+            grant: None,
             model: policy.runner.choice_of(agent),
             draft: None,
         },
@@ -49,7 +61,7 @@ async fn start(
         task: definition.task.clone(),
         delivery,
     };
-    runs::add(tx, new).await
+    runs::add(service, tx, new).await
 }
 
 async fn commit(service: &Service, tx: Transaction, id: RunId) -> Result<RunId> {
@@ -62,7 +74,7 @@ async fn commit(service: &Service, tx: Transaction, id: RunId) -> Result<RunId> 
 pub async fn run_now(cx: &OpContext, id: TriggerId, is_test: bool) -> Result<RunId> {
     let mut tx = cx.begin(Standing::Administrator).await?;
     let (row, kind) = (find_living(&tx, cx, id).await?, if is_test { RunKind::Test } else { RunKind::Manual });
-    let run = start(&mut tx, &row, kind, (None, None)).await?;
+    let run = start(&cx.service, &mut tx, &row, kind, (None, None)).await?;
     commit(&cx.service, tx, run).await
 }
 
@@ -81,7 +93,7 @@ async fn run_of(tx: &Transaction, id: TriggerId, firing: &str) -> Result<Option<
 }
 
 /// Fires a schedule if it is still due. However many firings were missed, that is one run. While the agent is paused,
-/// the tenant suspended or the runner off, it is none.
+/// the tenant suspended or at its limit, or the runner off, it is none.
 pub async fn fire(service: &Service, id: TriggerId) -> Result<Option<RunId>> {
     let is_due = Condition::all().add(trigger::Column::NextRunAt.lte(service.now()));
     let (mut tx, row) = match lock(service, id, is_due).await {
@@ -94,9 +106,9 @@ pub async fn fire(service: &Service, id: TriggerId) -> Result<Option<RunId>> {
     // The server's own clock can be set back, too.
     let firing = row.next_run_at.unwrap_or_default().to_string();
     if run_of(&tx, id, &firing).await?.is_none() {
-        match start(&mut tx, &row, RunKind::Scheduled, (Some(firing), None)).await {
+        match start(service, &mut tx, &row, RunKind::Scheduled, (Some(firing), None)).await {
             Ok(run) => return commit(service, tx, run).await.map(Some),
-            Err(Error::Invalid(_) | Error::Forbidden(_)) => {}
+            Err(Error::Invalid(_) | Error::Forbidden(_) | Error::TooMany(_)) => {}
             Err(other) => return Err(other),
         }
     }
@@ -135,7 +147,7 @@ pub async fn deliver(service: &Service, id: TriggerId, delivery: Delivery<'_>) -
         return Err(Error::TooMany(Message::verbatim(text)));
     }
     let body = Some(delivery.body).filter(|body| !body.is_empty());
-    let run = start(&mut tx, &row, RunKind::Webhook, (Some(firing), body)).await?;
+    let run = start(service, &mut tx, &row, RunKind::Webhook, (Some(firing), body)).await?;
     Ok(Delivered { run: commit(service, tx, run).await?, is_new: true })
 }
 

@@ -17,6 +17,7 @@ use plure_domain::{
     trigger::TriggerDefinition,
 };
 pub use schedule::upcoming;
+use sea_orm::ExprTrait;
 use serde_json::json;
 
 use crate::{
@@ -170,6 +171,7 @@ pub async fn create(cx: &OpContext, mut definition: TriggerDefinition) -> Result
         definition: Json(definition),
         enabled: true,
         secret_hash: None,
+        secret_by: None,
         next_run_at,
         ended_at: None,
     };
@@ -188,7 +190,7 @@ pub async fn update(cx: &OpContext, id: TriggerId, seen: i32, mut definition: Tr
     let (next, before) = (check(&tx, id, &mut definition).await?, row.definition.0.clone());
     if definition.schedule != before.schedule {
         row.next_run_at = next.filter(|_| row.enabled);
-        row.secret_hash = None;
+        (row.secret_hash, row.secret_by) = (None, None);
     }
     if !definition.allows_the_same_as(&before) {
         stop_runs(&mut tx, id).await?;
@@ -209,7 +211,7 @@ pub async fn set_enabled(cx: &OpContext, id: TriggerId, enabled: bool) -> Result
         return Ok(());
     }
     row.next_run_at = if enabled { check(&tx, id, &mut row.definition.0).await? } else { None };
-    row.enabled = enabled;
+    (row.enabled, row.owner_id) = (enabled, if enabled { cx.user() } else { row.owner_id });
     let event = event(if enabled { Action::TriggerEnabled } else { Action::TriggerDisabled }, &row);
     row.into_active_model().reset_all().update(&tx.db).await?;
     tx.commit_with(event).await
@@ -222,7 +224,8 @@ pub async fn new_secret(cx: &OpContext, id: TriggerId) -> Result<String> {
     if row.definition.0.schedule.is_some() {
         return Err(Error::refused(msg!("Only a webhook has a secret.")));
     }
-    let changed = trigger::ActiveModel { id: Set(id), secret_hash: Set(Some(digest(&secret))), ..Default::default() };
+    let (secret_hash, secret_by) = (Set(Some(digest(&secret))), Set(Some(cx.user())));
+    let changed = trigger::ActiveModel { id: Set(id), secret_hash, secret_by, ..Default::default() };
     changed.update(&tx.db).await?;
     tx.commit_with(event(Action::TriggerSecretMade, &row)).await.map(|()| secret)
 }
@@ -236,20 +239,39 @@ pub async fn delete(cx: &OpContext, id: TriggerId) -> Result<()> {
     tx.commit_with(event(Action::TriggerDeleted, &row).change(described(&policy, &row.definition.0), ())).await
 }
 
-/// Ends deactivated people's runs, and the triggers that run as them or that they own. Call it once the memberships
-/// have been changed.
-pub(crate) async fn end_of_deactivated(tx: &mut Transaction) -> Result<()> {
-    let here = membership::Entity::find().filter(membership::Column::TenantId.eq(tx.tenant.id));
-    let gone = here.filter(membership::Column::Active.eq(false)).select_only().column(membership::Column::UserId);
-    let gone = gone.into_query();
-    let their_runs = Condition::all().add(run::Column::UserId.in_subquery(gone.clone()));
+/// Call it once people have been deactivated, or are administrators no longer.
+///
+/// Deactivation ends their runs, and for good the triggers that run as them or that they own. Someone who was only
+/// demoted leaves their triggers disabled for another administrator to take over. No secret that either saw works.
+pub(crate) async fn end_of_former(tx: &mut Transaction) -> Result<()> {
+    use membership::Column::{Active, Standing as Stands, TenantId, UserId as Person};
+    let people = |which| {
+        let found = membership::Entity::find().filter(TenantId.eq(tx.tenant.id)).filter(which);
+        found.select_only().column(Person).into_tuple::<UserId>()
+    };
+    let gone = people(Active.eq(false)).all(&tx.db).await?;
+    let administrators = people(Stands.eq(Key(Standing::Administrator)).and(Active.eq(true))).all(&tx.db).await?;
+    let living = of_tenant(tx.tenant.id).filter(Column::EndedAt.is_null()).all(&tx.db).await?;
+    let (ended, others): (Vec<_>, Vec<_>) =
+        living.into_iter().partition(|row| gone.contains(&row.user_id) || gone.contains(&row.owner_id));
+
+    let their_runs = Condition::all().add(run::Column::UserId.is_in(gone));
+    let of_ended = Condition::all().add(run::Column::TriggerId.is_in(ended.iter().map(|row| row.id)));
+    runs::lock_where(tx, Condition::any().add(their_runs.clone()).add(of_ended.clone())).await?;
     runs::stop_where(tx, their_runs, Stop::PersonGone, "").await?;
-    let theirs = Condition::any().add(Column::UserId.in_subquery(gone.clone())).add(Column::OwnerId.in_subquery(gone));
-    for row in of_tenant(tx.tenant.id).filter(Column::EndedAt.is_null()).filter(theirs).all(&tx.db).await? {
+    runs::stop_where(tx, of_ended, Stop::TriggerChanged, "").await?;
+    let disabled =
+        |row| trigger::Model { enabled: false, secret_hash: None, secret_by: None, next_run_at: None, ..row };
+    for row in ended {
         tx.record(event(Action::TriggerEnded, &row));
-        stop_runs(tx, row.id).await?;
-        let ended_at = Some(tx.now);
-        store(tx, trigger::Model { enabled: false, secret_hash: None, next_run_at: None, ended_at, ..row }).await?;
+        store(tx, trigger::Model { ended_at: Some(tx.now), ..disabled(row) }).await?;
+    }
+    for row in others {
+        let is_orphaned = [Some(row.owner_id), row.secret_by].iter().flatten().any(|id| !administrators.contains(id));
+        if is_orphaned && (row.enabled || row.secret_hash.is_some()) {
+            tx.record(event(Action::TriggerDisabled, &row));
+            store(tx, disabled(row)).await?;
+        }
     }
     Ok(())
 }

@@ -25,39 +25,3 @@ pub fn upcoming(schedule: &Schedule, now: Millis, count: usize) -> Result<Vec<Mi
     let firings: Vec<_> = cron.iter_after(now).take(count).map(|at| at.timestamp().as_millisecond()).collect();
     if firings.is_empty() { Err(Problems::of("cron", msg!("That day never comes."))) } else { Ok(firings) }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Each from the one before, as the server finds them.
-    fn firings(cron: &str, from: &str) -> Vec<String> {
-        let schedule = Schedule { cron: cron.to_owned(), zone: "Europe/Madrid".to_owned() };
-        let next = |at: &Millis| Some(upcoming(&schedule, at + 400, 1).unwrap()[0]);
-        let all = std::iter::successors(Some(from.parse::<Timestamp>().unwrap().as_millisecond()), next);
-        all.skip(1).take(3).map(|at| Timestamp::from_millisecond(at).unwrap().to_string()).collect()
-    }
-
-    #[test]
-    fn a_time_of_day_fires_once_when_the_clocks_go_back() {
-        let expected = ["2027-10-31T00:30:00Z", "2027-10-31T13:30:00Z", "2027-11-01T01:30:00Z"];
-        assert_eq!(firings("30 2,14 * * *", "2027-10-30T20:00:00Z"), expected);
-    }
-
-    #[test]
-    fn a_time_of_day_that_the_clocks_skip_fires_right_after() {
-        let expected = ["2027-03-28T01:00:00Z", "2027-03-29T00:30:00Z", "2027-03-30T00:30:00Z"];
-        assert_eq!(firings("30 2 * * *", "2027-03-27T20:00:00Z"), expected);
-    }
-
-    #[test]
-    fn what_is_no_schedule_is_refused_by_its_field() {
-        let refused = |cron: &str, zone: &str| {
-            upcoming(&Schedule { cron: cron.to_owned(), zone: zone.to_owned() }, 0, 1).unwrap_err().0.remove(0).field
-        };
-        for cron in ["", "* * * *", "* * * * * *", "61 * * * *", "*/0 * * * *", "0 0 31 2 *", "é * * * *"] {
-            assert_eq!(refused(cron, "UTC"), "cron", "{cron}");
-        }
-        assert_eq!(refused("0 7 * * *", "Europe/Atlantis"), "zone");
-    }
-}

@@ -59,7 +59,7 @@ pub async fn for_release(cx: &OpContext, id: WriteId) -> Result<Release> {
     };
     // It may have been asked for at the very moment that its run was cancelled.
     let is_connected = match row.run_id {
-        Some(run) => !crate::runs::has_ended(db, run).await?,
+        Some(run) => !crate::runs::has_ended(&cx.service, run).await?,
         None => is_connected,
     };
     let super::Origin { resource, agent, pin, client, mandate, .. } = row.origin.0;

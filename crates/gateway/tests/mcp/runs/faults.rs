@@ -199,3 +199,41 @@ async fn many_runs_on_two_replicas_each_take_each_step_once() {
     runs::purge_expired(studio.service()).await.unwrap();
     assert!(studio.roots().await.is_empty());
 }
+
+#[tokio::test]
+async fn replies_that_break_off_are_paid_for_from_the_budget() {
+    let studio = Studio::running().await;
+    let dear = (Money(0), Money::dollars(1_000), 1_000);
+    studio.edit_model(|model| (model.input_price, model.output_price, model.reply_tokens) = dear).await;
+    studio.mind.instead(|_| Some(Said { text: "word ".repeat(2_000), breaks_off: true, ..Said::default() }));
+    let story = studio.ended(studio.start("a", |trigger| trigger.budget = Money::dollars(1)).await).await;
+    assert_eq!((stop_of(&story), story.runs[0].cost), (Some(Stop::Budget), Money::dollars(1)));
+    assert_eq!(studio.mind.heard().len(), 1);
+}
+
+#[tokio::test]
+async fn an_outage_does_not_use_up_the_time_of_a_run_that_is_queued_or_waits_for_a_sub_agent() {
+    let studio = Studio::running().await;
+    let waiting = studio.start(&delegate("Quotes", HOLD), |_| {}).await;
+    studio.mind.holds(1).await;
+    studio.stop_runner().await;
+    let queued = studio.start(&recall("a"), |_| {}).await;
+    studio.world.installation.clock.shift(2 * HOUR);
+    studio.mind.open();
+    studio.start_runner(studio.service().clone());
+    for id in [waiting, queued] {
+        assert!(studio.ended(id).await.runs.iter().all(|run| run.state == RunState::Succeeded));
+    }
+}
+
+#[tokio::test]
+async fn steps_are_stored_encrypted() {
+    use sea_orm::{ConnectionTrait, Statement};
+    let studio = Studio::running().await;
+    let story = studio.run(&recall("hunter22")).await;
+    let db = studio.world.installation.raw().await;
+    let all = Statement::from_string(db.get_database_backend(), "SELECT step_sealed FROM run_steps");
+    let rows = db.query_all_raw(all).await.unwrap();
+    assert_eq!(rows.len(), story.logs[0].0.len());
+    assert!(rows.iter().all(|row| !row.try_get_by_index::<String>(0).unwrap().contains("hunter22")));
+}

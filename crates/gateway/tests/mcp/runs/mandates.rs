@@ -260,3 +260,17 @@ async fn an_approval_that_expires_fails_its_run_and_a_cancelled_run_takes_its_wr
     assert!(studio.toolbox.release(&studio.admin().await, write).await.is_err());
     assert_eq!(office.done().await, [0; 3]);
 }
+
+#[tokio::test]
+async fn a_delegation_ends_with_its_client_and_its_waiting_write_is_never_sent() {
+    let office = Office::new().await;
+    office.set_mode(WriteMode::Approval).await;
+    let (studio, task) = (&office.studio, comment() + &remember("later"));
+    let run = office.start("with writes", &task, Writes::Deny, false).await;
+    let (write, cx) = (office.next_request(run).await.unwrap(), office.user.cx().await);
+    for grant in plure_service::grants::list(&cx, &Default::default(), ALL).await.unwrap().items {
+        plure_service::grants::revoke(&cx, grant.id).await.unwrap();
+    }
+    assert_eq!(studio.toolbox.release(&studio.admin().await, write).await.unwrap(), WriteState::Cancelled);
+    assert_eq!((stop_of(&studio.ended(run).await), office.done().await), (Some(Stop::ClientRevoked), [0; 3]));
+}

@@ -5,6 +5,7 @@ mod delegation;
 mod faults;
 mod mandates;
 mod providers;
+mod rules;
 mod triggers;
 
 use std::{

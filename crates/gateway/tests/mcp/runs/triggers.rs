@@ -216,3 +216,36 @@ async fn the_owner_is_mailed_the_first_of_a_string_of_failures_and_never_a_test(
     assert!(matches!(letter.link, Link::Run { id, .. } if id == failed[1]));
     assert!(jobs::claim(studio.service()).await.unwrap().is_none());
 }
+
+#[tokio::test]
+async fn a_demoted_administrator_leaves_no_trigger_enabled_and_no_secret_working() {
+    let studio = Studio::over(Site::new().await, None).await;
+    let former = studio.world.admin.add_person("former", Standing::Administrator, &[]).await;
+    let owned = triggers::create(&former.cx().await, studio.definition("a")).await.unwrap();
+    let (shown, untouched) = (studio.trigger("a", |_| {}).await, studio.trigger("a", daily).await);
+    let secret = triggers::new_secret(&former.cx().await, shown).await.unwrap();
+    let cx = studio.admin().await;
+    people::change_all(&cx, [former.id()].into(), Bulk::Appoint(Standing::Reviewer)).await.unwrap();
+    for (id, enabled) in [(owned, false), (shown, false), (untouched, true)] {
+        assert_eq!(triggers::get(&cx, id).await.unwrap().enabled, enabled);
+        triggers::set_enabled(&cx, id, true).await.unwrap();
+        assert_eq!(triggers::get(&cx, id).await.unwrap().owner, cx.user());
+    }
+    assert_eq!(post(&webhooks::router(studio.service().clone(), 0), shown, &secret, "1", "").await.0, 401);
+}
+
+#[tokio::test]
+async fn a_flood_of_one_tenants_runs_is_capped_and_queues_behind_a_delegation() {
+    let studio = Studio::over(Site::new().await, None).await;
+    let (id, cx) = (studio.trigger("a", daily).await, studio.admin().await);
+    for _ in 0..plure_domain::trigger::UNATTENDED_LIMIT {
+        triggers::run_now(&cx, id, false).await.unwrap();
+    }
+    assert!(matches!(triggers::run_now(&cx, id, false).await, Err(Error::TooMany(_))));
+    studio.world.installation.clock.shift(DAY);
+    assert_eq!(triggers::fire(studio.service(), id).await.unwrap(), None);
+
+    let arguments = serde_json::json!({"agent": "Quotes", "task": "a", "waitSeconds": 0});
+    let delegated = studio.at_the_desk().await.call("plure_delegate", arguments).await.unwrap();
+    assert_eq!(runs::due(studio.service()).await.unwrap().runs[0], super::delegation::id_of(&delegated));
+}

@@ -49,6 +49,8 @@ pub struct Said {
     pub pause: Duration,
     /// An error to answer with instead.
     pub status: Option<u16>,
+    /// The stream ends halfway.
+    pub breaks_off: bool,
 }
 
 pub type Mind = Arc<dyn Fn(Heard) -> BoxFuture<'static, Said> + Send + Sync>;
@@ -102,7 +104,8 @@ async fn answer(
     }
     let length = said.text.len() + said.calls.iter().map(|(_, arguments)| arguments.len()).sum::<usize>();
     let usage = (body.len() as u64 / 4, said.tokens.unwrap_or(length as u64 / 4 + 1));
-    let (events, pause) = (write::events(provider, &said, first_call, usage), said.pause);
+    let (mut events, pause) = (write::events(provider, &said, first_call, usage), said.pause);
+    events.truncate(if said.breaks_off { events.len() / 2 } else { usize::MAX });
     let paced = move |event: String| tokio::time::sleep(pause).map(|()| Ok::<_, std::convert::Infallible>(event));
     let body =
         if pause.is_zero() { events.concat().into() } else { Body::from_stream(stream::iter(events).then(paced)) };
