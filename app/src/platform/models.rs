@@ -19,7 +19,9 @@ pub async fn list(cx: StaffContext, visit: Visit) -> Result<Reply> {
         let row = |model: &Model| {
             let it = &model.definition;
             [
-                html! { <a class="name" href=paths::model(model.id)>{it.label.as_str()}</a><small>{it.name.as_str()}</small> },
+                html! {
+                    <a class="name" href=paths::model(model.id)>{it.label.as_str()}</a><small>{it.name.as_str()}</small>
+                },
                 status(model),
                 say(&it.provider.label()).html(),
                 say(&it.effort.label()).html(),
@@ -27,7 +29,8 @@ pub async fn list(cx: StaffContext, visit: Visit) -> Result<Reply> {
             ]
         };
         let [name, status] = [t!("Name"), t!("Status")].map(Column::new);
-        let [provider, effort, prices] = [t!("Provider"), t!("Effort"), t!("A million tokens in / out")].map(Column::optional);
+        let [provider, effort, prices] =
+            [t!("Provider"), t!("Effort"), t!("A million tokens in / out")].map(Column::optional);
         let list = table(t!("Models"), [name, status, provider, effort, prices], page.items.iter().map(row));
         Page::new(t!("Models"), html! { {list}{pager(&page)} }).lead(purpose).actions(new)
     })
@@ -58,18 +61,23 @@ fn editor(form: &Form, it: &ModelDefinition, is_default: bool, has_key: bool) ->
         <div class="field-row">
             {form.select("provider", t!("Provider"), it.provider.key(), options_of::<Provider>())}
             {form.text("name", t!("Model id"), &it.name).monospace().hint(t!("As the provider writes it."))}
-            {form.select("effort", t!("Effort"), it.effort.key(), options_of::<Effort>()).hint(t!("Ignored by providers without it."))}
+            {form.select("effort", t!("Effort"), it.effort.key(), options_of::<Effort>())
+                .hint(t!("Ignored by providers without it."))}
         </div>
         {form.text("address", t!("Address"), &it.address).monospace()
             .hint(html! { <span id="usual-address" data-live=true>{address}</span> })}
         {form.password(KEY_FIELD, t!("API key"), "new-password").hint(key)}
     };
+    // A new model has no price yet, and 0 would switch its budgets off.
+    let price = |price: Money| if it.label.is_empty() { String::new() } else { price.exact() };
     let prices = html! {
         <div class="field-row">
-            {form.text("input_price", t!("A million tokens in (US$)"), &if it.label.is_empty() { String::new() } else { it.input_price.exact() })}
-            {form.text("output_price", t!("A million tokens out (US$)"), &if it.label.is_empty() { String::new() } else { it.output_price.exact() })}
+            {form.text("input_price", t!("A million tokens in (US$)"), &price(it.input_price))}
+            {form.text("output_price", t!("A million tokens out (US$)"), &price(it.output_price))}
         </div>
-        <p class="hint">{t!("Budgets count by these prices. With both at 0, only the limits on steps and time end a run.")}</p>
+        <p class="hint">
+            {t!("Budgets count by these prices. With both at 0, only the limits on steps and time end a run.")}
+        </p>
         <div class="field-row">
             {form.text("context_tokens", t!("Context, in tokens"), &it.context_tokens.to_string())}
             {form.text("reply_tokens", t!("Longest reply, in tokens"), &it.reply_tokens.to_string())}
@@ -79,7 +87,8 @@ fn editor(form: &Form, it: &ModelDefinition, is_default: bool, has_key: bool) ->
         <div class="ticks">
             {form.tick("for_agents", "on", t!("Available to AI agents"), it.for_agents)
                 .hint(t!("Without it, runs that use this model fail. None switches to another."))}
-            {form.tick("agents_only", "on", t!("For agents only"), it.agents_only).hint(t!("The training chat does not offer it."))}
+            {form.tick("agents_only", "on", t!("For agents only"), it.agents_only)
+                .hint(t!("The training chat does not offer it."))}
             {form.tick("default", "on", t!("The server's default"), is_default)
                 .hint(t!("For agents that name no model, such as the system agents."))}
         </div>
@@ -129,11 +138,17 @@ pub async fn show(cx: StaffContext, visit: Visit) -> Result<Reply> {
     let model = models::get(&cx, visit.param("model")?).await?;
     visit.page(|| {
         let (save, test, delete) = (Form::new("save").guarded().live(), Form::new("test"), Form::new("delete"));
-        let (name, fields) = (&model.definition.label, editor(&save, &model.definition, model.is_default, model.has_key));
-        let text = html! { <p>{t!("The runs of agents that use it will fail until they are given another model.")}</p> };
+        let (name, fields) =
+            (&model.definition.label, editor(&save, &model.definition, model.is_default, model.has_key));
+        let text = html! {
+            <p>{t!("The runs of agents that use it will fail until they are given another model.")}</p>
+        };
         let body = html! {
             {test.wrap_as("bare-form", nothing())}
-            {save.wrap(html! { {save.seen(&model.revision.to_string())}{fields}<div class="actions">{button(t!("Save")).primary()}</div> })}
+            {save.wrap(html! {
+                {save.seen(&model.revision.to_string())}{fields}
+                <div class="actions">{button(t!("Save")).primary()}</div>
+            })}
             {delete.dialog(t!("Delete {name}?", name = name), text, button(t!("Delete the model")).primary().danger())}
         };
         let actions = html! {

@@ -107,11 +107,15 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
             {form.area("message", t!("Message"), "", 2).hidden_label().placeholder(t!("Message")).focused()}
             <div class="actions">
                 {button(t!("Send")).primary().icon(lu::LuSendHorizontal)}
-                <span id="chat-state" class="actions" data-live=true>{each(stopping)}<span class="hint">{note}</span></span>
+                <span id="chat-state" class="actions" data-live=true>
+                    {each(stopping)}<span class="hint">{note}</span>
+                </span>
             </div>
         };
         let body = html! {
-            <div id="story" class="stack" data-live=true data-follows=true>{timeline(&story, 0)}{while_under_way(run, 250)}</div>
+            <div id="story" class="stack" data-live=true data-follows=true>
+                {timeline(&story, 0)}{while_under_way(run, 250)}
+            </div>
             {form.wrap_as("stack composer", composer)}
             {stop.wrap_as("bare-form", nothing())}
         };

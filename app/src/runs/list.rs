@@ -86,7 +86,9 @@ fn activity(active: &Paged<Run>) -> Html {
     };
     let more = active.total.saturating_sub(active.items.len());
     html! {
-        <h2>{t!("Live activity")}" "{(active.total > 0).then(|| html! { <span class="count">{active.total}</span> })}</h2>
+        <h2>
+            {t!("Live activity")}" "{(active.total > 0).then(|| html! { <span class="count">{active.total}</span> })}
+        </h2>
         {match active.total {
             0 => html! { <p class="text-muted">{t!("Nothing is running just now.")}</p> },
             _ => html! { <ul class="run-activity">{each(active.items.iter().map(line))}</ul> },

@@ -12,9 +12,8 @@ pub fn control(policy: &Policy, agent: &Agent) -> (Button, Html) {
         let resume = button(t!("Resume runs")).icon(lu::LuPlay).intent("resume").submitting(&form);
         return (resume, form.wrap_as("bare-form", nothing()));
     }
-    let text = t!(
-        "Its runs and those of its sub-agents are cancelled at once, and none starts until you resume. AI clients and the training chat can still use it."
-    );
+    let text = t!("Its runs and those of its sub-agents are cancelled at once, and none starts until you resume. \
+        AI clients and the training chat can still use it.");
     let confirm = button(t!("Pause its runs")).primary().danger().intent("pause");
     let dialog = form.dialog(t!("Pause {name}?", name = agent.name()), html! { <p>{text}</p> }, confirm);
     (button(t!("Pause runs")).icon(lu::LuPause).opening(&form), dialog)

@@ -25,10 +25,13 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         let agent = policy.as_deref().and_then(|policy| Some((policy, policy.agent(run.agent)?)));
         let (pausing, pause_form) = agent.map(|(policy, agent)| pause::control(policy, agent)).unzip();
         let form = Form::new("cancel");
-        let text = t!("Its sub-agents stop too, and writes that wait are withdrawn. A call that is under way still finishes.");
+        let text =
+            t!("Its sub-agents stop too, and writes that wait are withdrawn. A call that is under way still finishes.");
         let title = t!("Cancel this run of {name}?", name = &run.agent_name);
         let dialog = form.dialog(title, html! { <p>{text}</p> }, button(t!("Cancel the run")).primary().danger());
-        let cancel = (!run.state.is_over()).then(|| button(t!("Stop the run")).icon(lu::LuSquare).danger().opening(&form));
+        let cancel =
+            (!run.state.is_over()).then(|| button(t!("Stop the run")).icon(lu::LuSquare).danger().opening(&form));
+        let cancel = html! { <span id="run-actions" class="empty:hidden" data-live=true>{each(cancel)}</span> };
         let body = html! {
             {agent.and_then(|(policy, agent)| pause::notice(policy, agent))}
             <div id="story" class="stack" data-live=true>
@@ -41,10 +44,12 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         };
         let page = (Page::new(&run.agent_name, body))
             .status(html! { <span id="run-state" data-live=true aria-live="polite">{state_badge(run.state)}</span> })
-            .actions(html! { {each(pausing)}<span id="run-actions" class="empty:hidden" data-live=true>{each(cancel)}</span> })
+            .actions(html! { {each(pausing)}{cancel} })
             .under(t!("Agent Studio"), here().studio())
             .under(t!("Runs"), here().runs());
-        run.parent.into_iter().fold(page, |page, parent| page.under(t!("The run that delegated it"), here().run(parent)))
+        run.parent
+            .into_iter()
+            .fold(page, |page, parent| page.under(t!("The run that delegated it"), here().run(parent)))
     })
 }
 

@@ -38,14 +38,19 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         let agents = Chooser { name: "agent", label: t!("AI agent"), none: t!("Any"), stored: String::new() };
         let filters = form.bar(agents.among(&form, outline.known().map(|agent| (agent.id, agent.name()))));
         let figures = if usage.total.runs == 0 {
-            let (title, text) = (t!("No runs in the last {days} days", days = starts.len()), t!("Runs, cost and refusals show here by day and by agent."));
+            let title = t!("No runs in the last {days} days", days = starts.len());
+            let text = t!("Runs, cost and refusals show here by day and by agent.");
             empty_state(lu::LuChartColumn, title, text, link_button(t!("Try an agent"), here().new_chat()))
         } else {
             let charts = measures().map(|measure| chart(&measure, &usage.total, &starts, &usage.by_day));
             let page = visit.paging().of(&usage.by_agent);
-            html! { <div class="usage-charts">{each(charts)}</div>{by_agent(&outline, &page.items, &usage.total)}{pager(&page)} }
+            html! {
+                <div class="usage-charts">{each(charts)}</div>
+                {by_agent(&outline, &page.items, &usage.total)}{pager(&page)}
+            }
         };
-        let lead = t!("The last {days} days. Cost is worked out from the models' prices, in US dollars.", days = starts.len());
+        let lead =
+            t!("The last {days} days. Cost is worked out from the models' prices, in US dollars.", days = starts.len());
         studio(&cx, html! { {filters}{results(figures)} }).lead(lead)
     })
 }
@@ -57,19 +62,26 @@ fn share(value: i64, of: i64) -> i64 {
 fn chart(Measure { label, of, written, class }: &Measure, total: &Tally, starts: &[Millis], days: &[Tally]) -> Html {
     let most = days.iter().map(of).max().unwrap_or_default();
     let bar = |(place, (start, day)): (usize, (&Millis, &Tally))| {
-        let part = |height: i64, class: &'static str| html! { <rect class=class x={place * 10 + 1} y={100 - height} width="8" height=height></rect> };
+        let part = |height: i64, class: &'static str| {
+            html! { <rect class=class x={place * 10 + 1} y={100 - height} width="8" height=height></rect> }
+        };
         let title = leptos::svg::title().child(format!("{}: {}", date(*start), written(of(day))));
         html! { <g>{title}{part(100, "use-day")}{part(share(of(day), most), class)}</g> }
     };
     let summary = t!("{what} by day. The most in a day: {most}.", what = label, most = written(most));
     html! {
         <div class="card">
-            <div class="use-totals"><p class="grid"><span>{label.as_str()}</span>" "<b>{written(of(total))}</b></p></div>
+            <div class="use-totals">
+                <p class="grid"><span>{label.as_str()}</span>" "<b>{written(of(total))}</b></p>
+            </div>
             <figure class="use-chart">
-                <svg viewBox=format!("0 0 {} 100", days.len() * 10) preserveAspectRatio="none" role="img" aria-label=summary>
+                <svg viewBox=format!("0 0 {} 100", days.len() * 10) preserveAspectRatio="none"
+                    role="img" aria-label=summary>
                     {each(starts.iter().zip(days).enumerate().map(bar))}
                 </svg>
-                <figcaption><span>{starts.first().map(|start| date(*start))}</span><span>{t!("Today")}</span></figcaption>
+                <figcaption>
+                    <span>{starts.first().map(|start| date(*start))}</span><span>{t!("Today")}</span>
+                </figcaption>
             </figure>
         </div>
     }

@@ -24,7 +24,10 @@ pub async fn show_new(cx: OpContext, visit: Visit) -> Result<Reply> {
     let policy = cx.policy().await?;
     visit.page(|| {
         let form = Form::new("create").guarded().live();
-        let fields = html! { {fields(&form, &policy, None)}<div class="actions">{button(t!("Create the trigger")).primary()}</div> };
+        let fields = html! {
+            {fields(&form, &policy, None)}
+            <div class="actions">{button(t!("Create the trigger")).primary()}</div>
+        };
         page(t!("New trigger"), html! { {readiness(&policy.runner)}{form.wrap(fields)} }).narrow()
     })
 }
@@ -39,7 +42,8 @@ pub fn fields(form: &Form, policy: &Policy, stored: Option<&TriggerDefinition>) 
         <div class="field-row">
             {chooser("agent", t!("AI agent"), text(|it| it.agent.to_string())).among(form, agents)}
             {chooser("run_as", t!("Run as"), text(|it| it.run_as.to_string())).among(form, people)}
-            {form.select("endpoint", t!("Endpoint"), &text(|it| it.endpoint.key().to_owned()), options_of::<Endpoint>())}
+            {form.select("endpoint", t!("Endpoint"), &text(|it| it.endpoint.key().to_owned()),
+                options_of::<Endpoint>())}
         </div>
         <div id="outlook" data-live=true>{outlook(form, policy, stored)}</div>
         {form.area("task", t!("Task"), &text(|it| it.task.clone()), 4).limit(TASK_LIMIT)
@@ -68,7 +72,9 @@ pub fn fields(form: &Form, policy: &Policy, stored: Option<&TriggerDefinition>) 
     );
     let limits = html! {
         {form.segments("writes", t!("Writes"), writes.key(), options_of::<Writes>())
-            .hint(html! { <span id="writes-meaning" data-live=true>{meaning}</span>" "{t!("Sub-agents never write.")} })}
+            .hint(html! {
+                <span id="writes-meaning" data-live=true>{meaning}</span>" "{t!("Sub-agents never write.")}
+            })}
         {emails.hint(t!("Even under Deny. The agent still needs its email tick, and the allowed domains still apply."))}
         <div class="field-row">
             {form.text("budget", t!("Budget per run (US$)"), &stored.map_or(DEFAULT_BUDGET, |it| it.budget).exact())

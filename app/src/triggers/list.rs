@@ -20,7 +20,8 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         }
         let row = |trigger: &Trigger| {
             let definition = &trigger.definition;
-            let agent = policy.agent(definition.agent).map_or_else(|| t!("No longer exists"), |agent| agent.name().to_owned());
+            let agent =
+                policy.agent(definition.agent).map_or_else(|| t!("No longer exists"), |agent| agent.name().to_owned());
             let person = policy.people.get(definition.run_as).map(|person| t!("as {name}", name = &person.name));
             let next = definition.schedule.as_ref().zip(trigger.next_run_at);
             let next = next.map(|(schedule, at)| t!("Next: {time}", time = schedule::firing(schedule, at)));
@@ -31,7 +32,10 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
                     <small>{agent}" "{person}</small>
                 },
                 status(&policy, trigger),
-                html! { {definition.schedule.as_ref().map_or_else(|| t!("Webhook"), schedule::in_words)}<small>{next}</small> },
+                html! {
+                    {definition.schedule.as_ref().map_or_else(|| t!("Webhook"), schedule::in_words)}
+                    <small>{next}</small>
+                },
                 say(&definition.writes.label()).html(),
                 each(last.map(|(_, state, at)| html! { {state_badge(*state)}<small>{when(*at)}</small> })),
             ]

@@ -126,18 +126,27 @@ pub fn fields(form: &Form, stored: Option<&Schedule>, is_webhook: bool) -> Html 
             <div class="stack" data-for="schedule">
                 <div class="field-row">
                     {form.select("repeat", t!("Repeat"), picked.repeat.key(), options_of::<Repeat>())}
-                    <div data-for="weekly">{form.select("weekday", t!("Weekday"), &picked.weekday.to_string(), weekdays)}</div>
-                    <div data-for="monthly">{form.select("day", t!("Day of the month"), &picked.day.to_string(), days)}</div>
+                    <div data-for="weekly">
+                        {form.select("weekday", t!("Weekday"), &picked.weekday.to_string(), weekdays)}
+                    </div>
+                    <div data-for="monthly">
+                        {form.select("day", t!("Day of the month"), &picked.day.to_string(), days)}
+                    </div>
                     <div data-for="timed">{form.input("time", "time", t!("Time of day"), &picked.time()).live()}</div>
-                    <div data-for="cron">{form.text("cron", t!("Cron expression"), &stored.cron).monospace().live()}</div>
+                    <div data-for="cron">
+                        {form.text("cron", t!("Cron expression"), &stored.cron).monospace().live()}
+                    </div>
                     {form.text("zone", t!("Time zone"), &stored.zone).suggestions("zones").live()}
                 </div>
                 <datalist id="zones">{each(zones.map(|name| html! { <option value=name></option> }))}</datalist>
                 <div id="firings" data-live=true aria-live="polite">{now.as_ref().map(firings)}</div>
-                <div class="actions without-scripts">{button(t!("Show the next firings")).refreshing("firings").small()}</div>
+                <div class="actions without-scripts">
+                    {button(t!("Show the next firings")).refreshing("firings").small()}
+                </div>
             </div>
             <p class="hint" data-for="webhook">
-                {t!("Another system posts to the trigger's address with its secret. The body reaches the agent after the task, marked as untrusted data.")}
+                {t!("Another system posts to the trigger's address with its secret. \
+                    The body reaches the agent after the task, marked as untrusted data.")}
             </p>
         </div>
     }

@@ -22,12 +22,21 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         runs::list(&cx, Filter { trigger: Some(trigger.id), ..Filter::default() }, Paging::first(RUNS_SHOWN)).await?;
     visit.page(|| {
         let (form, definition) = (Form::new("save").guarded().live().read_only(trigger.has_ended), &trigger.definition);
-        let owner = policy.people.get(trigger.owner).map(|owner| {
-            t!("Failures are mailed to whoever saved it last: {name}.", name = &owner.name)
+        let owner = policy
+            .people
+            .get(trigger.owner)
+            .map(|owner| t!("Failures are mailed to whoever saved it last: {name}.", name = &owner.name));
+        let owner = if visit.service().sends_mail() {
+            owner
+        } else {
+            Some(t!("This server sends no mail, so failures show only here."))
+        };
+        let save = (!trigger.has_ended).then(|| {
+            html! { <div class="actions">{button(t!("Save")).primary()}<span class="hint">{owner}</span></div> }
         });
-        let owner = if visit.service().sends_mail() { owner } else { Some(t!("This server sends no mail, so failures show only here.")) };
-        let save = (!trigger.has_ended).then(|| html! { <div class="actions">{button(t!("Save")).primary()}<span class="hint">{owner}</span></div> });
-        let fields = html! { {form.seen(&trigger.revision.to_string())}{editor::fields(&form, &policy, Some(definition))}{save} };
+        let fields = html! {
+            {form.seen(&trigger.revision.to_string())}{editor::fields(&form, &policy, Some(definition))}{save}
+        };
         let all = paths::with_query(&here().runs(), [("trigger", trigger.id.to_string())]);
         let runs = (latest.total > 0).then(|| {
             html! {
@@ -36,7 +45,10 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
             }
         });
         let ended = trigger.has_ended.then(|| {
-            banner(Tone::Danger, t!("This trigger ended for good when its person or its owner was deactivated. Make a new one."))
+            banner(
+                Tone::Danger,
+                t!("This trigger ended for good when its person or its owner was deactivated. Make a new one."),
+            )
         });
         let (actions, forms) = actions(&trigger);
         let webhook = (definition.schedule.is_none() && !trigger.has_ended).then(|| webhook(&trigger));
@@ -65,10 +77,11 @@ fn actions(trigger: &Trigger) -> (Html, Html) {
         return (deleting.html(), dialog);
     }
     let (label, intent) = if trigger.enabled { (t!("Disable"), "disable") } else { (t!("Enable"), "enable") };
+    let switching = button(label).icon(lu::LuPower).intent(intent).submitting(&switch);
     let buttons = html! {
         {button(t!("Test run")).icon(lu::LuFlaskConical).intent("test").submitting(&run)}
         {button(t!("Run now")).icon(lu::LuPlay).intent("now").submitting(&run)}
-        {menu("trigger", t!("More actions"), [button(label).icon(lu::LuPower).intent(intent).submitting(&switch), deleting])}
+        {menu("trigger", t!("More actions"), [switching, deleting])}
     };
     (buttons, html! { {run.wrap_as("bare-form", nothing())}{switch.wrap_as("bare-form", nothing())}{dialog} })
 }
@@ -96,14 +109,17 @@ fn webhook(trigger: &Trigger) -> Html {
 pub async fn reveal_new_secret(cx: &OpContext, visit: &Visit, id: TriggerId) -> Result<Done> {
     let secret = triggers::new_secret(cx, id).await?;
     let shown = visit.page(|| {
-        let example = format!("curl {} -H 'Authorization: Bearer {secret}' -H 'X-Delivery-Id: 1' -d 'Hello'", address(id));
+        let example =
+            format!("curl {} -H 'Authorization: Bearer {secret}' -H 'X-Delivery-Id: 1' -d 'Hello'", address(id));
         let body = html! {
             {banner(Tone::Warning, t!("It is shown only now. Whoever has it can start this trigger's runs."))}
             <div class="card">
                 {copyable("secret", t!("Secret"), &secret)}
                 {copyable("address", t!("Address"), &address(id))}
                 {copyable("example", t!("Example"), &example)}
-                <p class="hint">{t!("Give each delivery an id of its own. One that is sent again starts no second run.")}</p>
+                <p class="hint">
+                    {t!("Give each delivery an id of its own. One that is sent again starts no second run.")}
+                </p>
             </div>
             <div class="actions">{link_button(t!("Open the trigger"), here().trigger(id)).primary()}</div>
         };

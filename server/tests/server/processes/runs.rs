@@ -1,4 +1,4 @@
-//! A run, while the servers that have it are stopped and killed.
+//! A run, while its servers are stopped and killed, and its database restarted.
 
 use std::sync::{
     Arc,
@@ -7,7 +7,7 @@ use std::sync::{
 
 use futures_util::FutureExt;
 use plure_domain::{
-    AgentId,
+    AgentId, RunId,
     agent::Definition,
     area::Endpoint,
     run::{CallEnding, RunState, Step},
@@ -15,11 +15,11 @@ use plure_domain::{
     writes::Writes,
 };
 use plure_practice::stand_ins::models::{follow_script, router_with};
-use plure_service::{Clock, Location, Service, accounts, runs, sample, triggers};
+use plure_service::{Clock, Location, OpContext, Service, accounts, runs, sample, triggers};
 use rustix::process::Signal;
-use tokio::net::TcpListener;
+use tokio::{net::TcpListener, process::Command, sync::Notify};
 
-use super::installed::{Installed, demo, eventually};
+use super::installed::{Installed, POSTGRES, demo, eventually, skipped};
 
 const TASK: &str = r#"call plure_remember {"key": "Once", "content": "Noted by a run.", "kind": "fact"}
 call plure_send_email {"to": ["ana@contoso.example"], "subject": "Once", "body": "Hello."}
@@ -36,20 +36,29 @@ async fn open(place: &Installed) -> Service {
     Service::open(&location, Clock::default(), &key.trim().parse().unwrap()).await.unwrap()
 }
 
-#[tokio::test]
-async fn a_run_outlives_a_stop_and_a_kill_and_repeats_no_write() {
-    let (provider, mail_server) =
-        (TcpListener::bind("127.0.0.1:0").await.unwrap(), TcpListener::bind("127.0.0.1:0").await.unwrap());
-    let (place, _postgres) = Installed::on_either().await;
-    let place = (place.with("PLURE_ALLOW_PRIVATE_NETWORKS", "127.0.0.1/32"))
-        .with("PLURE_SMTP_URL", format!("smtp://{}", mail_server.local_addr().unwrap()));
-    let service = open(&place).await;
+struct Queued {
+    service: Service,
+    cx: OpContext,
+    run: RunId,
+    asked: Arc<AtomicUsize>,
+    /// The model's second reply waits for it.
+    gate: Arc<Notify>,
+}
+
+async fn queue(place: &Installed, task: &str) -> Queued {
+    let (provider, service) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), open(place).await);
     plure_practice::connect(&service, &format!("http://{}", provider.local_addr().unwrap())).await.unwrap();
-    let asked = Arc::new(AtomicUsize::new(0));
-    let counted = asked.clone();
-    let models = router_with(Arc::new(move |heard| match counted.fetch_add(1, Ordering::Relaxed) {
-        1 => std::future::pending().boxed(),
-        _ => async move { follow_script(&heard).await }.boxed(),
+    let (asked, gate) = (Arc::new(AtomicUsize::new(0)), Arc::new(Notify::new()));
+    let shared = (asked.clone(), gate.clone());
+    let models = router_with(Arc::new(move |heard| {
+        let (asked, gate) = shared.clone();
+        let answer = async move {
+            if asked.fetch_add(1, Ordering::Relaxed) == 1 {
+                gate.notified().await;
+            }
+            follow_script(&heard).await
+        };
+        answer.boxed()
     }));
     tokio::spawn(axum::serve(provider, axum::Router::new().nest("/models", models)).into_future());
 
@@ -64,13 +73,45 @@ async fn a_run_outlives_a_stop_and_a_kill_and_repeats_no_write() {
         agent,
         run_as: cx.policy().await.unwrap().people.all().iter().find(|person| &person.email == member).unwrap().id,
         endpoint: Endpoint::Bc,
-        task: TASK.into(),
+        task: task.into(),
         schedule: None,
         budget: DEFAULT_BUDGET,
         writes: Writes::Allow,
         emails_at_once: true,
     };
     let run = triggers::run_now(&cx, triggers::create(&cx, trigger).await.unwrap(), false).await.unwrap();
+    Queued { service, cx, run, asked, gate }
+}
+
+#[tokio::test]
+async fn a_run_goes_on_after_a_restart_of_the_database() {
+    let Some(pg_ctl) = std::env::var_os("PLURE_TEST_PG_CTL") else { return skipped() };
+    let (_alone, place) = (POSTGRES.write().await, Installed::on_postgres().await);
+    let place = place.with("PLURE_ALLOW_PRIVATE_NETWORKS", "127.0.0.1/32");
+    let Queued { service, cx, run, asked, gate } =
+        queue(&place, "call plure_recall {}\ncall plure_list_skills {}").await;
+    let database = async |verb| assert!(Command::new(&pg_ctl).arg(verb).status().await.unwrap().success());
+    let server = place.serve().await;
+    eventually("the model thinks", async || asked.load(Ordering::Relaxed) == 2).await;
+    database("stop").await;
+    gate.notify_one();
+    eventually("its reply cannot be stored", async || server.log().contains("steps cannot be written")).await;
+    database("restart").await;
+    let has_succeeded =
+        async || runs::get(&cx, run).await.is_ok_and(|story| story.runs[0].state == RunState::Succeeded);
+    eventually("it succeeds", has_succeeded).await;
+    assert_eq!(asked.load(Ordering::Relaxed), 3);
+    server.stop().await;
+    service.close().await.unwrap();
+}
+
+#[tokio::test]
+async fn a_run_outlives_a_stop_and_a_kill_and_repeats_no_write() {
+    let (mail_server, (place, _postgres)) =
+        (TcpListener::bind("127.0.0.1:0").await.unwrap(), Installed::on_either().await);
+    let place = (place.with("PLURE_ALLOW_PRIVATE_NETWORKS", "127.0.0.1/32"))
+        .with("PLURE_SMTP_URL", format!("smtp://{}", mail_server.local_addr().unwrap()));
+    let Queued { service, cx, run, asked, .. } = queue(&place, TASK).await;
 
     // Stopped while the model thinks: the run is free for the next server at once.
     let server = place.serve().await;

@@ -92,7 +92,10 @@ fn responses(words: &[&str], calls: &[Call], (input, output): Usage) -> Vec<Valu
 
 fn gemini(words: &[&str], calls: &[Call], (input, output): Usage) -> Vec<Value> {
     let chunk = |parts: Value| json!({"candidates": [{"content": {"role": "model", "parts": parts}, "index": 0}]});
-    let call = |Call { name, arguments, .. }: &Call| json!({"functionCall": {"name": name, "args": arguments.concat().parse::<Value>().unwrap_or_default()}});
+    let call = |Call { name, arguments, .. }: &Call| {
+        let arguments = arguments.concat().parse::<Value>().unwrap_or_default();
+        json!({"functionCall": {"name": name, "args": arguments}})
+    };
     let mut parts: Vec<_> = if calls.is_empty() { vec![json!({"text": ""})] } else { calls.iter().map(call).collect() };
     parts[0]["thoughtSignature"] = SIGNATURE.into();
     let mut last = chunk(parts.into());
