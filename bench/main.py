@@ -21,8 +21,8 @@ import knowledge
 import pages
 import peer
 import people
-import runs
 import postgres
+import runs
 from demo import Originals
 from report import Report
 from web import Failure

@@ -160,7 +160,6 @@
 "Cost": "Costo"
 "Proposals": "Propuestas"
 "Usage": "Consumo"
-"Try it": "Probarlo"
 "Try the draft": "Probar el borrador"
 "{name} (withdrawn)": "{name} (retirado)"
 "The server's default ({name})": "El predeterminado del servidor ({name})"
