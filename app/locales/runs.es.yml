@@ -271,6 +271,6 @@
 "Trigger deleted.": "Disparador eliminado."
 "The AI client that delegated it no longer has access.": "El cliente de IA que la delegó ya no tiene acceso."
 "This tenant's triggers have {limit} runs under way, which is the limit.": "Los disparadores de esta organización tienen {limit} ejecuciones en curso, que es el límite."
-"It is too long to be shown.": "Es demasiado largo para mostrarlo."
 "A reply broke off. It is counted as {cost}.": "Una respuesta se interrumpió. Se cuenta como {cost}."
 "This step was encrypted with a key that has been lost.": "Este paso se cifró con una clave que se ha perdido."
+"This chat has reached its limit. Start a new one.": "Este chat alcanzó su límite. Inicia uno nuevo."

@@ -33,7 +33,8 @@ pub fn tables() -> Vec<NewTable> {
             .index(&["trigger_id", "created_at"]).unique(&["trigger_id", "firing"]).index(&["due_at"])
             .within("tenant_id", "tenants"),
 
-        table("run_steps", [uuid("run_id"), big_integer("seq"), big_integer("at"), text("step_sealed")])
-            .key(&["run_id", "seq"]).within("run_id", "runs"),
+        table("run_steps", [
+            uuid("run_id"), big_integer("seq"), big_integer("at"), text_null("brief_sealed"), text("step_sealed"),
+        ]).key(&["run_id", "seq"]).within("run_id", "runs"),
     ]
 }

@@ -114,7 +114,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         };
         let body = html! {
             <div id="story" class="stack" data-live=true data-follows=true>
-                {timeline(&story, 0)}{while_under_way(run, 250)}
+                {timeline(&story, 0)}{while_under_way(&story, 250)}
             </div>
             {form.wrap_as("stack composer", composer)}
             {stop.wrap_as("bare-form", nothing())}

@@ -37,7 +37,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
             <div id="story" class="stack" data-live=true>
                 <div class="card">{facts(&cx, &story, outline.runner())}</div>
                 {timeline(&story, 0)}
-                {while_under_way(run, 700)}
+                {while_under_way(&story, 700)}
             </div>
             {dialog}
             {pause_form}
@@ -53,9 +53,11 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
     })
 }
 
-pub fn while_under_way(run: &Run, pause: u32) -> Option<Html> {
+/// The longer the story, the less often it is loaded again.
+pub fn while_under_way(story: &Story, pause: u32) -> Option<Html> {
+    let (run, steps) = (&story.runs[0], story.logs.iter().map(|log| log.0.len() as u32).sum::<u32>());
     let reload = link_button(t!("Refresh"), visit().url()).icon(lu::LuRefreshCw).without_scripts();
-    let pause = if run.state == plure_domain::run::RunState::AwaitingApproval { 3_000 } else { pause };
+    let pause = if run.state == plure_domain::run::RunState::AwaitingApproval { 3_000 } else { pause.max(steps * 5) };
     (!run.state.is_over()).then(|| html! { <div class="actions without-scripts">{reload}</div>{following(pause)} })
 }
 

@@ -14,8 +14,7 @@ use super::{
 };
 use crate::{drafts::revealed, prelude::*, skills::markdown};
 
-/// Of a call's arguments or result, in bytes.
-const SHOWN: usize = 6_000;
+/// In bytes.
 const REASON_SHOWN: usize = 400;
 
 /// Of the run at `place` in the story.
@@ -100,7 +99,7 @@ fn call(story: &Story, id: String, call: &Call, stage: &Stage, is_latest: bool) 
         stage.answer.map(|answer| html! { <p class="hint">{t!("Result")}</p>{data(&call.tool, &answer.text)} });
     let body = html! { <p class="hint">{t!("Arguments")}</p>{data(&call.tool, &call.arguments)}{result} };
     let reason = stage.answer.filter(|answer| answer.ending != CallEnding::Done);
-    let reason = reason.map(|answer| shortened(&masked(&call.tool, &answer.text), REASON_SHOWN));
+    let reason = reason.map(|answer| shortened(&visit().toolbox().masked(&call.tool, &answer.text), REASON_SHOWN));
     let reason = reason.map(|reason| html! { <p class="step-reason" lang="en">{reason}</p> });
     let approval =
         stage.write.map(|write| html! { <p>{link(t!("Open the request for approval"), here().approval(write))}</p> });
@@ -131,12 +130,8 @@ fn folded(id: String, title: Html, body: Html) -> Html {
     }
 }
 
-fn masked(tool: &str, text: &str) -> String {
-    visit().toolbox().masked(tool, text).unwrap_or_else(|| t!("It is too long to be shown."))
-}
-
 fn data(tool: &str, text: &str) -> Html {
-    html! { <pre>{revealed(&shortened(&masked(tool, text), SHOWN))}</pre> }
+    html! { <pre>{revealed(&visit().toolbox().masked(tool, text))}</pre> }
 }
 
 fn ending(run: &Run, log: &Log) -> Html {

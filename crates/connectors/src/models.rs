@@ -13,6 +13,7 @@ use genai::{
     resolver::{AuthData, Endpoint},
 };
 use plure_domain::{
+    audit::MASK,
     json::Shape,
     model::{Effort, ModelDefinition, Provider},
     run::{Call, Reply, shortened},
@@ -71,7 +72,7 @@ impl Failure {
     }
 
     fn of_status(status: u16, body: &str, headers: &reqwest::header::HeaderMap) -> Self {
-        let said = serde_json::from_str::<Complaint>(body).map(|body| shortened(&body.error.message, QUOTE_LIMIT));
+        let said = serde_json::from_str::<Complaint>(body).map(|body| body.error.message);
         let cause = format!("It answered with status {status}. {}", said.unwrap_or_default());
         // The others may quote a part of the key, or name Plur-e's account.
         let summary = if status == 400 { cause.clone() } else { format!("It answered with status {status}.") };
@@ -109,10 +110,8 @@ impl From<genai::Error> for Failure {
                     Err(_) => http::Error::Failed(cause).into(),
                 },
             },
-            genai::Error::ChatResponse { body, .. } => {
-                Self::new(true, "It broke off with an error.", shortened(&body.to_string(), QUOTE_LIMIT))
-            }
-            other => Self::unreadable(shortened(&other.to_string(), QUOTE_LIMIT)),
+            genai::Error::ChatResponse { body, .. } => Self::new(true, "It broke off with an error.", body),
+            other => Self::unreadable(other),
         }
     }
 }
@@ -123,9 +122,36 @@ pub async fn ask(
     http: &http::Client,
     (model, key): (&ModelDefinition, Option<&SecretString>),
     question: Question<'_>,
+    heard: impl FnMut(&str, usize),
+) -> Result<Reply, Failure> {
+    // A server may echo the key in its complaint.
+    let quoted = |text: String| {
+        shortened(&key.into_iter().fold(text, |text, key| text.replace(key.expose_secret(), MASK)), QUOTE_LIMIT)
+    };
+    let answered = stream(http, (model, key), question, heard).await;
+    answered.map_err(|failure| Failure { summary: quoted(failure.summary), cause: quoted(failure.cause), ..failure })
+}
+
+/// The key and the tenants' data cross no public network unencrypted.
+async fn check_cleartext(url: &url::Url) -> Result<(), Failure> {
+    if url.scheme() == "https" {
+        return Ok(());
+    }
+    let place = format!("{}:0", url.host_str().unwrap_or_default());
+    let mut addresses = tokio::net::lookup_host(place).await.map_err(|cause| http::Error::Failed(cause.to_string()))?;
+    let refusal = "Its address is public, so it must start with https.";
+    let is_public = addresses.any(|address| http::Networks::default().include(address.ip()));
+    if is_public { Err(Failure::new(false, refusal, refusal)) } else { Ok(()) }
+}
+
+async fn stream(
+    http: &http::Client,
+    (model, key): (&ModelDefinition, Option<&SecretString>),
+    question: Question<'_>,
     mut heard: impl FnMut(&str, usize),
 ) -> Result<Reply, Failure> {
     let url = model.base_url().parse().map_err(|cause| Failure::new(false, "Its address is not valid.", cause))?;
+    check_cleartext(&url).await?;
     let client = genai::Client::builder().with_reqwest(http.for_library(&url)?).build()?;
     let adapter = match model.provider {
         Provider::Anthropic => AdapterKind::Anthropic,

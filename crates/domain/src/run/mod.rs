@@ -1,8 +1,10 @@
 //! A run: an agent at work on the server, for one person.
 
 mod log;
+mod shown;
 
 pub use log::{Answer, Call, CallEnding, Log, Next, Reply, Stage, Step};
+pub use shown::masked;
 
 use crate::{RunId, keyed, model::Money, msg};
 
@@ -106,6 +108,6 @@ pub fn shortened(text: &str, limit: usize) -> String {
     }
 }
 
-pub fn was_shortened(text: &str) -> bool {
+fn was_shortened(text: &str) -> bool {
     text.ends_with("more bytes did not fit.]")
 }

@@ -86,6 +86,8 @@ async fn the_header_none_drops_the_consent_choice_and_still_lets_a_call_select()
 async fn without_sessions_calls_follow_the_selection_and_lists_do_not() {
     let site = Site::new().await;
     site.publish(site.desk, |desk| desk.quick_prompts = vec!["¿Qué pedidos hay?".into()]).await;
+    // So that `Desk` can still delegate once `Quotes` is disabled.
+    site.world.admin.add_agent("Billing", Some(site.desk), |_| {}).await;
     let client = site.client_with(site.desk, false).await.modern();
     let listed = client.result("tools/list", json!({})).await;
     assert_eq!((&listed["ttlMs"], &listed["cacheScope"]), (&json!(0), &json!("private")));

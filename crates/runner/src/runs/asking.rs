@@ -107,7 +107,9 @@ impl Execution {
     }
 
     async fn back_off(&mut self, failure: Failure) -> Flow {
-        tracing::warn!(run = %self.lease.id(), cause = failure.cause, "a model did not answer");
+        // A refusal may quote a part of the key. The test button shows staff the whole of it.
+        let cause = if failure.is_passing { &failure.cause } else { &failure.summary };
+        tracing::warn!(run = %self.lease.id(), cause, "a model did not answer");
         let waits = || ExponentialBuilder::default().with_max_times(RETRIES).with_jitter().build();
         let Some(wait) = self.waits.get_or_insert_with(waits).next().filter(|_| failure.is_passing) else {
             return Err(Leave::because(Stop::Provider, failure.summary));

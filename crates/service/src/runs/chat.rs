@@ -17,12 +17,13 @@ use crate::{
     store::{
         prelude::*,
         run::{self, Column},
-        run_step,
     },
 };
 
 /// What the audit log names as the client.
 const SOURCE: &str = "Training chat";
+/// Steps of any kind, since a message that is never answered counts towards no other limit.
+const LOGGED_LIMIT: i64 = 1_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Partner {
@@ -60,8 +61,8 @@ pub async fn start(cx: &OpContext, NewChat { partner, endpoint, model, mut messa
         Partner::Draft(_) => tried.as_ref().map(|(_, agent)| agent),
     };
     let agent = agent.ok_or_else(|| Error::invalid("agent", msg!("Choose an agent that you can use.")))?;
-    check(&tx, &policy, &mut message).await?;
     let model = model.or(policy.runner.choice_of(agent));
+    check(&tx, &policy, model, &mut message).await?;
     if !policy.runner.for_chat().any(|offered: &Model| Some(offered.id) == model) {
         return Err(Error::invalid("model", msg!("The agent's own model is not offered in the chat. Choose another.")));
     }
@@ -100,9 +101,13 @@ pub async fn say(cx: &OpContext, id: RunId, mut message: String) -> Result<()> {
     if node.is_active() {
         return Err(Error::invalid("message", msg!("The agent is still answering. Wait for it, or stop it.")));
     }
-    check(&tx, &*tx.policy().await?, &mut message).await?;
-    let step_sealed = cx.service.vault.seal_json(&Step::Asked { text: message, delivery: None })?;
-    insert(&tx.db, run_step::Model { run_id: id, seq: node.logged, at: tx.now, step_sealed }).await?;
+    let is_used_up = matches!(node.stop, Some(Key(Stop::Steps | Stop::Budget | Stop::Context | Stop::Time)));
+    if is_used_up || node.logged >= LOGGED_LIMIT {
+        return Err(Error::invalid("message", msg!("This chat has reached its limit. Start a new one.")));
+    }
+    check(&tx, &*tx.policy().await?, row.terms.0.model, &mut message).await?;
+    let asked = Step::Asked { text: message, delivery: None };
+    insert(&tx.db, super::row_of(&cx.service, (id, node.logged, tx.now), &asked)?).await?;
     let queued = run::ActiveModel {
         id: Set(id),
         state: Set(Key(RunState::Queued)),
@@ -128,9 +133,13 @@ fn own_chats(user: plure_domain::UserId) -> Condition {
         .add(Column::ParentId.is_null())
 }
 
-async fn check(tx: &Transaction, policy: &Policy, message: &mut String) -> Result<()> {
+async fn check(tx: &Transaction, policy: &Policy, model: Option<ModelId>, message: &mut String) -> Result<()> {
     let mut problems = Problems::default();
-    problems.check_text("message", message, TASK_LIMIT);
+    // A character for each token leaves room for the tools, and a message that does not fit would end the chat.
+    let room = model
+        .and_then(|id| policy.runner.model(id))
+        .map(|it| it.definition.context_tokens - it.definition.reply_tokens);
+    problems.check_text("message", message, room.map_or(TASK_LIMIT, |room| TASK_LIMIT.min(room as usize)));
     problems.check_filled("message", message);
     if !policy.runner.is_on {
         problems.add("", Stop::RunnerOff.label());

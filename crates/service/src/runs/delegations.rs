@@ -133,7 +133,7 @@ pub(super) async fn report(service: &Service, run: &Run) -> Result<Option<String
     // A note that it was taken up again may follow its last reply.
     let replies = latest.limit(8).all(&service.db.reader).await?.into_iter();
     let mut texts = replies.filter_map(|row| {
-        if let Step::Replied(reply) = super::step_of(service, &row) { Some(reply.text) } else { None }
+        if let Step::Replied(reply) = super::step_of(service, &row.step_sealed) { Some(reply.text) } else { None }
     });
     Ok(texts.next().map(|text| untrusted("a sub-agent's report", run.id, &text)))
 }

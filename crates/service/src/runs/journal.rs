@@ -78,7 +78,7 @@ pub(super) struct Signed {
     pub after: i64,
     pub entry: Entry,
     /// The entry's steps, encrypted outside the transaction.
-    pub sealed: Vec<crate::vault::Sealed>,
+    pub rows: Vec<run_step::Model>,
 }
 
 /// It carries the service, so that the writer does not keep alive what keeps it alive.
@@ -141,8 +141,8 @@ fn apply(trees: &mut Trees, signed: &Signed, now: Millis, rows: &mut Vec<run_ste
     let Some(node) = is_held.then(|| trees.change(id)).flatten() else { return Grant::Lost };
     // Also once it is cancelled: what it did before it learnt of that belongs in its story.
     if node.logged == signed.after {
-        for ((at, step), sealed) in steps.iter().zip(&signed.sealed) {
-            rows.push(run_step::Model { run_id: id, seq: node.logged, at: *at, step_sealed: sealed.clone() });
+        rows.extend_from_slice(&signed.rows);
+        for (_, step) in steps {
             node.logged += 1;
             match step {
                 Step::Replied(reply) => {

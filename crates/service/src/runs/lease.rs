@@ -3,7 +3,7 @@
 use plure_domain::{
     AgentId, RunId, TriggerId,
     agent::Definition,
-    run::{Log, RunKind, RunState, Stop},
+    run::{Log, RunKind, RunState, Step, Stop},
 };
 use sea_orm::{
     ExprTrait,
@@ -67,7 +67,7 @@ pub async fn claim(service: &Service, runs: &[RunId]) -> Result<Vec<(Lease, Log)
     db.commit().await?;
 
     let mut leases = Vec::new();
-    for (row, log) in rows.into_iter().zip(logs(service, &service.db.reader, &ids).await?) {
+    for (row, log) in rows.into_iter().zip(logs(service, &service.db.reader, &ids, false).await?) {
         let draft = match row.terms.0.draft {
             Some(id) => draft::Entity::find_by_id(id).one(&service.db.reader).await?,
             None => None,
@@ -126,8 +126,9 @@ impl Lease {
     /// `after` is how many steps are stored already. Returns once the entry is durable.
     pub async fn write(&self, after: usize, entry: Entry) -> Result<Grant> {
         let (run, root, lease) = (self.row.id, self.row.root_id, self.row.lease + 1);
-        let sealed = entry.steps.iter().map(|(_, step)| self.service.vault.seal_json(step)).collect::<Result<_>>()?;
-        journal::write(&self.service, Signed { run, root, lease, after: after as i64, entry, sealed }).await
+        let row = |(seq, (at, step)): (i64, &(Millis, Step))| super::row_of(&self.service, (run, seq, *at), step);
+        let rows = (after as i64..).zip(&entry.steps).map(row).collect::<Result<_>>()?;
+        journal::write(&self.service, Signed { run, root, lease, after: after as i64, entry, rows }).await
     }
 
     /// The runs that it has delegated, oldest first.

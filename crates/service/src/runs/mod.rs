@@ -35,7 +35,10 @@ pub(crate) use stop::{has_ended, lock_where, stop_where};
 use tokio::sync::{Notify, mpsc};
 pub use usage::{Tally, Usage, usage};
 
-use crate::store::{prelude::*, run, run_step};
+use crate::{
+    store::{prelude::*, run, run_step},
+    vault::Sealed,
+};
 
 const TITLE_LIMIT: usize = 120;
 
@@ -129,8 +132,8 @@ pub(crate) async fn add(service: &Service, tx: &mut Transaction, new: NewRun<'_>
     };
     tx.record(event(Action::RunStarted, &row).detail("kind", new.kind).detail("source", new.source));
     insert(&tx.db, row).await?;
-    let step_sealed = service.vault.seal_json(&Step::Asked { text: new.task, delivery: new.delivery })?;
-    insert(&tx.db, run_step::Model { run_id: id, seq: 0, at: tx.now, step_sealed }).await?;
+    let asked = Step::Asked { text: new.task, delivery: new.delivery };
+    insert(&tx.db, row_of(service, (id, 0, tx.now), &asked)?).await?;
     Ok(id)
 }
 
@@ -142,16 +145,25 @@ pub(crate) fn is_under_way() -> Condition {
     Condition::all().add(run::Column::DueAt.is_not_null())
 }
 
-fn step_of(service: &Service, row: &run_step::Model) -> Step {
-    service.vault.open_json(&row.step_sealed).unwrap_or(Step::Unreadable)
+fn row_of(service: &Service, (run_id, seq, at): (RunId, i64, Millis), step: &Step) -> Result<run_step::Model> {
+    let brief_sealed = step.brief().map(|brief| service.vault.seal_json(&brief)).transpose()?;
+    Ok(run_step::Model { run_id, seq, at, brief_sealed, step_sealed: service.vault.seal_json(step)? })
+}
+
+fn step_of(service: &Service, sealed: &Sealed) -> Step {
+    service.vault.open_json(sealed).unwrap_or(Step::Unreadable)
 }
 
 /// In the order of `runs`.
-async fn logs(service: &Service, db: &impl ConnectionTrait, runs: &[RunId]) -> Result<Vec<Log>> {
-    let steps = run_step::Entity::find().filter(run_step::Column::RunId.is_in(runs.iter().copied()));
+async fn logs(service: &Service, db: &impl ConnectionTrait, runs: &[RunId], in_brief: bool) -> Result<Vec<Log>> {
+    use run_step::Column::{At, RunId as Of, Seq};
+    let step = Expr::cust(if in_brief { "coalesce(brief_sealed, step_sealed)" } else { "step_sealed" });
+    let steps = run_step::Entity::find().filter(Of.is_in(runs.iter().copied())).order_by_asc(Of).order_by_asc(Seq);
+    let steps: Vec<(RunId, Millis, Sealed)> =
+        steps.select_only().columns([Of, At]).expr(step).into_tuple().all(db).await?;
     let mut logs = std::collections::HashMap::<_, Log>::new();
-    for row in steps.order_by_asc(run_step::Column::RunId).order_by_asc(run_step::Column::Seq).all(db).await? {
-        logs.entry(row.run_id).or_default().0.push((row.at, step_of(service, &row)));
+    for (run, at, sealed) in steps {
+        logs.entry(run).or_default().0.push((at, step_of(service, &sealed)));
     }
     Ok(runs.iter().map(|id| logs.remove(id).unwrap_or_default()).collect())
 }

@@ -141,7 +141,7 @@ pub async fn active(cx: &OpContext, paging: Paging) -> Result<Paged<Run>> {
 pub struct Story {
     /// It comes first, and a parent before its children.
     pub runs: Vec<Run>,
-    /// Of the first few of `runs`.
+    /// Of the first few of `runs`, with long steps in brief.
     pub logs: Vec<Log>,
 }
 
@@ -157,7 +157,7 @@ pub async fn get(cx: &OpContext, id: RunId) -> Result<Story> {
         next += 1;
     }
     let told: Vec<_> = rows.iter().take(1 + STORIES_LIMIT).map(|row| row.id).collect();
-    let logs = logs(&cx.service, &db, &told).await?;
+    let logs = logs(&cx.service, &db, &told, true).await?;
     db.commit().await?;
     Ok(Story { runs: named(cx, rows).await?, logs })
 }

@@ -17,6 +17,9 @@ use crate::{
     writes,
 };
 
+/// Each takes its steps with it, and SQLite has one writer for everyone.
+const PURGED_AT_ONCE: u64 = 25;
+
 /// Ends this tenant's runs that fit `which`, with their sub-agents and the writes that they wait for.
 pub(crate) async fn stop_where(tx: &mut Transaction, which: Condition, stop: Stop, detail: &str) -> Result<()> {
     let found = run::Entity::find().filter(run::Column::TenantId.eq(tx.tenant.id)).filter(is_under_way());
@@ -104,11 +107,15 @@ pub async fn purge_expired(service: &Service) -> Result<()> {
     for days in retentions.into_tuple::<i32>().all(&service.db.reader).await? {
         let tenants = tenant::Entity::find().filter(tenant::Column::RetentionDays.eq(days));
         let tenants = tenants.select_only().column(tenant::Column::Id).into_query();
-        (run::Entity::delete_many().filter(run::Column::TenantId.in_subquery(tenants)))
+        let expired = (run::Entity::find().filter(run::Column::TenantId.in_subquery(tenants)))
             .filter(run::Column::CreatedAt.lt(service.now() - i64::from(days) * DAY))
-            .filter(is_under_way().not())
-            .exec(&service.db.writer)
-            .await?;
+            .filter(is_under_way().not());
+        let some = expired.select_only().column(run::Column::Id).limit(PURGED_AT_ONCE);
+        while let ids = some.clone().into_tuple::<RunId>().all(&service.db.reader).await?
+            && !ids.is_empty()
+        {
+            run::Entity::delete_many().filter(run::Column::Id.is_in(ids)).exec(&service.db.writer).await?;
+        }
     }
     Ok(())
 }

@@ -94,6 +94,8 @@ entity!(run_step in "run_steps" {
     #[sea_orm(primary_key, auto_increment = false)]
     pub seq: i64,
     pub at: i64,
+    /// What pages load in place of a long step.
+    pub brief_sealed: Option<Sealed>,
     /// A `Step`, whose arguments and results are exact and so may hold anything.
     pub step_sealed: Sealed,
 });

@@ -34,6 +34,10 @@ async fn start(
     let agent = policy.agent(row.agent_id).ok_or_else(|| refused(Stop::AgentUnavailable))?;
     let is_queued_or_at_work = runs::is_under_way().add(run::Column::Awaits.is_null());
     let unattended = run::Entity::find().filter(run::Column::TenantId.eq(tx.tenant.id)).filter(is_queued_or_at_work);
+    // Schedules count apart, so that a busy webhook cannot crowd them out.
+    let (column, scheduled) = (run::Column::Kind, Key(RunKind::Scheduled));
+    let unattended =
+        unattended.filter(if kind == RunKind::Scheduled { column.eq(scheduled) } else { column.ne(scheduled) });
     if unattended.filter(run::Column::TriggerId.is_not_null()).count(&tx.db).await? >= UNATTENDED_LIMIT {
         let limit = UNATTENDED_LIMIT;
         return Err(Error::TooMany(msg!(
@@ -93,7 +97,7 @@ async fn run_of(tx: &Transaction, id: TriggerId, firing: &str) -> Result<Option<
 }
 
 /// Fires a schedule if it is still due. However many firings were missed, that is one run. While the agent is paused,
-/// the tenant suspended or at its limit, or the runner off, it is none.
+/// the tenant suspended or the runner off, it is none. At the limit on runs, it is put off for a minute.
 pub async fn fire(service: &Service, id: TriggerId) -> Result<Option<RunId>> {
     let is_due = Condition::all().add(trigger::Column::NextRunAt.lte(service.now()));
     let (mut tx, row) = match lock(service, id, is_due).await {
@@ -108,7 +112,11 @@ pub async fn fire(service: &Service, id: TriggerId) -> Result<Option<RunId>> {
     if run_of(&tx, id, &firing).await?.is_none() {
         match start(service, &mut tx, &row, RunKind::Scheduled, (Some(firing), None)).await {
             Ok(run) => return commit(service, tx, run).await.map(Some),
-            Err(Error::Invalid(_) | Error::Forbidden(_) | Error::TooMany(_)) => {}
+            Err(Error::Invalid(_) | Error::Forbidden(_)) => {}
+            Err(Error::TooMany(_)) => {
+                let next_run_at = Set(Some(tx.now + MINUTE));
+                trigger::ActiveModel { id: Set(id), next_run_at, ..Default::default() }.update(&tx.db).await?;
+            }
             Err(other) => return Err(other),
         }
     }

@@ -95,7 +95,7 @@ async fn a_run_goes_on_after_a_restart_of_the_database() {
     eventually("the model thinks", async || asked.load(Ordering::Relaxed) == 2).await;
     database("stop").await;
     gate.notify_one();
-    eventually("its reply cannot be stored", async || server.log().contains("steps cannot be written")).await;
+    eventually("the runner has noticed", async || server.log().contains("cannot be taken up")).await;
     database("restart").await;
     let has_succeeded =
         async || runs::get(&cx, run).await.is_ok_and(|story| story.runs[0].state == RunState::Succeeded);

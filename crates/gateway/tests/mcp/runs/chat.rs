@@ -87,3 +87,14 @@ async fn it_uses_no_model_that_is_for_agents_only_and_no_agent_outside_the_audie
     studio.publish(studio.desk, |desk| desk.limits.audience = only_admin).await;
     assert_eq!(problems(start(&studio.user, desk, "a").await).0[0].field, "agent");
 }
+
+#[tokio::test]
+async fn a_message_that_cannot_fit_is_refused_and_so_is_any_once_the_budget_is_spent() {
+    let studio = Studio::running().await;
+    let desk = Partner::Published(studio.desk);
+    assert!(problems(start(&studio.user, desk, &"a".repeat(96_001)).await).to_string().contains("the limit is 96000"));
+    studio.edit_model(|model| model.input_price = plure_domain::model::Money::dollars(10_000)).await;
+    let id = start(&studio.user, desk, "a").await.unwrap();
+    assert_eq!(stop_of(&studio.ended(id).await), Some(plure_domain::run::Stop::Budget));
+    assert!(problems(chat::say(&studio.user.cx().await, id, "b".into()).await).to_string().contains("Start a new one"));
+}

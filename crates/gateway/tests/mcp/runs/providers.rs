@@ -137,3 +137,11 @@ async fn a_private_address_is_not_called_unless_the_operator_allows_it() {
     assert!(refusal.contains("PLURE_ALLOW_PRIVATE_NETWORKS"), "{refusal}");
     assert!(studio.mind.heard().is_empty());
 }
+
+#[tokio::test]
+async fn a_key_that_a_provider_echoes_is_shown_to_nobody() {
+    let studio = Studio::running().await;
+    studio.mind.instead(|_| Some(Said { status: Some(400), text: format!("Bad key {KEY}."), ..Said::default() }));
+    assert_eq!(studio.run("a").await.runs[0].detail, "It answered with status 400. Bad key [masked].");
+    assert!(!problems(studio.toolbox.try_model(&studio.staff(), studio.model).await).to_string().contains(KEY));
+}

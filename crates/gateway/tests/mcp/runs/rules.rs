@@ -66,9 +66,18 @@ fn credentials_are_masked_by_name_and_by_the_tools_own_rule() {
     for (tool, text) in
         [("plure_remember", remembered), ("plure_remember", &remembered[..remembered.len() - 1]), ("a_write", answered)]
     {
-        let shown = toolbox.masked(tool, text).unwrap();
+        let shown = toolbox.masked(tool, text);
         assert!(shown.contains("[masked]") && !shown.contains("hunter2"), "{shown}");
     }
-    assert_eq!(toolbox.masked("a_write", &shortened(answered, answered.len() - 1)), None);
-    assert_eq!(toolbox.masked("a_read", "See [1]."), Some("See [1].".to_owned()));
+    assert_eq!(toolbox.masked("a_write", &shortened(answered, answered.len() - 1)), "It was approved and done. […]");
+    assert_eq!(toolbox.masked("a_read", "See [1]."), "See [1].");
+}
+
+#[test]
+fn a_long_result_is_masked_before_it_is_cut_for_pages() {
+    use plure_domain::run::{Answer, CallEnding, Step};
+    let text = serde_json::json!({"token": "hunter22", "rows": "é".repeat(90_000)}).to_string();
+    let step = Step::Answered { call: 0, answer: Answer { ending: CallEnding::Done, text } };
+    let Some(Step::Answered { answer, .. }) = step.brief() else { panic!("it has no brief") };
+    assert!(answer.text.len() < 6_100 && answer.text.contains("[masked]") && !answer.text.contains("hunter22"));
 }

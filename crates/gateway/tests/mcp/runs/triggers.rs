@@ -235,7 +235,7 @@ async fn a_demoted_administrator_leaves_no_trigger_enabled_and_no_secret_working
 }
 
 #[tokio::test]
-async fn a_flood_of_one_tenants_runs_is_capped_and_queues_behind_a_delegation() {
+async fn a_flood_of_one_tenants_runs_is_capped_and_keeps_out_no_schedule_or_delegation() {
     let studio = Studio::over(Site::new().await, None).await;
     let (id, cx) = (studio.trigger("a", daily).await, studio.admin().await);
     for _ in 0..plure_domain::trigger::UNATTENDED_LIMIT {
@@ -243,7 +243,7 @@ async fn a_flood_of_one_tenants_runs_is_capped_and_queues_behind_a_delegation() 
     }
     assert!(matches!(triggers::run_now(&cx, id, false).await, Err(Error::TooMany(_))));
     studio.world.installation.clock.shift(DAY);
-    assert_eq!(triggers::fire(studio.service(), id).await.unwrap(), None);
+    assert!(triggers::fire(studio.service(), id).await.unwrap().is_some());
 
     let arguments = serde_json::json!({"agent": "Quotes", "task": "a", "waitSeconds": 0});
     let delegated = studio.at_the_desk().await.call("plure_delegate", arguments).await.unwrap();

@@ -47,7 +47,7 @@ pub struct Said {
     pub tokens: Option<u64>,
     /// Between the words of the text.
     pub pause: Duration,
-    /// An error to answer with instead.
+    /// An error to answer with instead, whose message is the text.
     pub status: Option<u16>,
     /// The stream ends halfway.
     pub breaks_off: bool,
@@ -100,7 +100,7 @@ async fn answer(
     let first_call = heard.results.len();
     let said = mind(heard).await;
     if let Some(status) = said.status {
-        return complaint(status, "The stand-in was told to fail.");
+        return complaint(status, &said.text);
     }
     let length = said.text.len() + said.calls.iter().map(|(_, arguments)| arguments.len()).sum::<usize>();
     let usage = (body.len() as u64 / 4, said.tokens.unwrap_or(length as u64 / 4 + 1));
