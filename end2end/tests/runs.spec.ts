@@ -1,15 +1,20 @@
+import { writeFileSync } from "node:fs";
+import { rootCertificates } from "node:tls";
 import type { Page } from "@playwright/test";
 import { expect, expectAccessible, hasScripts, ready, test } from "../support/fixtures.ts";
 
 const STUDIO = "/t/contoso/studio";
 const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
 
+// The server builds no HTTP client without some certificate to trust.
+test.beforeEach(({ server }) => writeFileSync(server.trustedCertificates, rootCertificates[0] ?? ""));
+
 /** With scripts the page follows by itself. */
 async function shows(page: Page, text: string): Promise<void> {
   await expect(async () => {
     if (!hasScripts()) await page.reload();
     await expect(page.getByRole("main")).toContainText(text, { timeout: 500 });
-  }).toPass();
+  }).toPass({ timeout: 30_000 });
 }
 
 async function describeTrigger(page: Page, task: string): Promise<void> {
