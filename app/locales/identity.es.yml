@@ -158,3 +158,5 @@
 "Give both to your directory now. The token is not shown again.": "Dale ambos a tu directorio ahora. El token no se vuelve a mostrar."
 "Secret token": "Token secreto"
 "The token is revoked.": "El token está revocado."
+"Your groups could not be read, and your roles follow them: {cause}": "No se pudieron leer tus grupos, y tus roles dependen de ellos: {cause}"
+"The provider has not verified that you are {email}. Ask an administrator.": "El proveedor no verificó que seas {email}. Consulta a un administrador."

@@ -61,3 +61,7 @@
 "Not published": "Sin publicar"
 "Actions for {name}": "Acciones para {name}"
 "Entry": "Entrada"
+"Too many different words": "Demasiadas palabras distintas"
+"No room": "Sin espacio"
+"It is too varied to index, as a long list of codes is. Split or shorten it.": "Es demasiado variado para indexarlo, como una lista larga de códigos. Divídelo o acórtalo."
+"The entries above it fill this agent's index. Move some to another agent.": "Las entradas anteriores llenan el índice de este agente. Pasa algunas a otro agente."

@@ -19,6 +19,7 @@ export type IdentityProvider = {
   /** Whoever signs in is this subject, at contoso.example. */
   subject: string;
   groups: string[];
+  hasUserInfo: boolean;
   /** Changes each ID token on its way out. */
   alter?: (token: string) => string;
 };
@@ -38,7 +39,7 @@ export const test = base.extend<{ provider: IdentityProvider }>({
     const listener = createServer().listen(0, "127.0.0.1");
     await once(listener, "listening");
     const issuer = `http://127.0.0.1:${(listener.address() as AddressInfo).port}`;
-    const state: IdentityProvider = { issuer, subject: "nadia", groups: [] };
+    const state: IdentityProvider = { issuer, subject: "nadia", groups: [], hasUserInfo: true };
     const provider = new Provider(issuer, {
       clients: [{ ...CLIENT, redirect_uris: [`${server.url}/sso/contoso/callback`] }],
       jwks: { keys: [KEY.export({ format: "jwk" })] },
@@ -57,7 +58,9 @@ export const test = base.extend<{ provider: IdentityProvider }>({
       }),
     });
     provider.use(async (context, next) => {
-      if (!context.path.startsWith("/interaction/")) {
+      if (context.path === "/me" && !state.hasUserInfo) {
+        context.status = 503;
+      } else if (!context.path.startsWith("/interaction/")) {
         await next();
         const body = context.body as { id_token?: string } | undefined;
         if (body?.id_token && state.alter) body.id_token = state.alter(body.id_token);

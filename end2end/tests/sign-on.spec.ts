@@ -1,8 +1,23 @@
+import type { Page } from "@playwright/test";
 import { expect, expectAccessible } from "../support/fixtures.ts";
 import { CLIENT, newKey, resigned, setProvider, test } from "../support/identity-provider.ts";
 import { authorize, currentAgent, PlainClient } from "../support/oauth.ts";
 import { expectToast, press, sendSignIn } from "../support/people.ts";
 import { sendCode, setUpSecondFactor } from "../support/second-factor.ts";
+
+/** Goes to the provider and back, as far as the callback's address. */
+async function trip(page: Page): Promise<string> {
+  const web = page.request;
+  await page.context().clearCookies();
+  const onward = (await web.get("/sso/contoso")).headers().refresh?.replace("0; url=", "") ?? "";
+  const signedIn = await web.post((await web.get(onward)).url(), { maxRedirects: 0 });
+  return (await web.get(signedIn.headers().location ?? "", { maxRedirects: 0 })).headers().location ?? "";
+}
+
+async function expectRefused(page: Page, url: string, words: string): Promise<void> {
+  const answer = await page.request.get(url);
+  expect([answer.status(), await answer.text()]).toEqual([403, expect.stringContaining(words)]);
+}
 
 test("a provider is set up, tried and required, and a newcomer reaches consent through it", async ({
   signIn,
@@ -60,24 +75,12 @@ test("a token of another issuer, audience or key, an old one and a replay are re
 }) => {
   await setProvider(await signIn("admin"), server.url, provider);
   const web = page.request;
-  /** Goes to the provider and back, as far as the callback's address. */
-  const trip = async () => {
-    await page.context().clearCookies();
-    const onward = (await web.get("/sso/contoso")).headers().refresh?.replace("0; url=", "") ?? "";
-    const signedIn = await web.post((await web.get(onward)).url(), { maxRedirects: 0 });
-    return (await web.get(signedIn.headers().location ?? "", { maxRedirects: 0 })).headers().location ?? "";
-  };
-  const expectRefused = async (url: string, words: string) => {
-    const answer = await web.get(url);
-    expect([answer.status(), await answer.text()]).toEqual([403, expect.stringContaining(words)]);
-  };
-
   let earlier = "";
   provider.alter = (token) => (earlier = resigned(token, {}));
-  const used = await trip();
+  const used = await trip(page);
   expect((await web.get(used)).url()).toBe(`${server.url}/t/contoso`);
-  await expectRefused(used, "was used already");
-  await expectRefused((await trip()).replace(/iss=[^&]+/, "iss=other"), "another issuer");
+  await expectRefused(page, used, "was used already");
+  await expectRefused(page, (await trip(page)).replace(/iss=[^&]+/, "iss=other"), "another issuer");
 
   const faults: [(token: string) => string, string][] = [
     [(token) => resigned(token, { iss: "https://other.example" }), "Invalid issuer"],
@@ -88,9 +91,22 @@ test("a token of another issuer, audience or key, an old one and a replay are re
   ];
   for (const [alter, words] of faults) {
     provider.alter = alter;
-    await expectRefused(await trip(), words);
+    await expectRefused(page, await trip(page), words);
     expect((await web.get("/t/contoso")).url()).toContain("/login");
   }
+});
+
+test("groups that cannot be read do not count as none @wasm", async ({ signIn, page, server, provider }) => {
+  const admin = await signIn("admin");
+  await setProvider(admin, server.url, provider);
+  await admin.goto("/t/contoso/sign-on/groups");
+  await admin.getByRole("combobox", { name: "Group" }).fill("sales-team");
+  await press(admin, "Map the group");
+  const email = "nadia@contoso.example";
+  Object.assign(provider, { hasUserInfo: false, alter: (token: string) => resigned(token, { email }) });
+  await expectRefused(page, await trip(page), "Your groups could not be read");
+  provider.alter = (token) => resigned(token, { email, _claim_names: { groups: "src1" } });
+  await expectRefused(page, await trip(page), "too many for the token");
 });
 
 test("a tenant requires a second factor, and a recovery code stands in for the app @wasm", async ({

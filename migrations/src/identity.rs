@@ -22,7 +22,8 @@ pub fn tables() -> Vec<NewTable> {
         ]).key(&["id"]).unique(&["tenant_id"]).within("tenant_id", "tenants"),
 
         table("identities", [
-            uuid("id"), uuid("provider_id"), uuid("tenant_id"), uuid("user_id"), text("subject"), text("group_keys"),
+            uuid("id"), uuid("provider_id"), uuid("tenant_id"), uuid("user_id"), text("subject"), text("known_as"),
+            text("group_keys"),
         ]).key(&["id"]).unique(&["provider_id", "subject"]).unique(&["tenant_id", "user_id"])
             .within("provider_id", "identity_providers").within("user_id", "users"),
 
@@ -41,6 +42,9 @@ pub fn tables() -> Vec<NewTable> {
         ]).key(&["id"]).unique(&["tenant_id", "user_id"]).unique(&["tenant_id", "name_key"])
             .index(&["tenant_id", "external_id"]).index(&["tenant_id", "email"])
             .within("tenant_id", "tenants").within("user_id", "users"),
+
+        table("scim_leavers", [uuid("tenant_id"), uuid("user_id"), text("external_id")])
+            .key(&["tenant_id", "user_id"]).within("tenant_id", "tenants").within("user_id", "users"),
 
         table("scim_groups", [
             uuid("id"), uuid("tenant_id"), text("name"), text("name_key"), text_null("external_id"),

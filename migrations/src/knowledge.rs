@@ -10,7 +10,7 @@ pub fn tables() -> Vec<NewTable> {
         table("knowledge_entries", [
             uuid("id"), uuid("tenant_id"), uuid("knowledge_id"), text("title"), text("kind"), big_integer("size"),
             text("status"), integer("passages"), integer("pages"), integer("attempts"), big_integer_null("due_at"),
-            big_integer("needed_at"),
+            big_integer("needed_at"), big_integer("index_size"),
         ]).key(&["id"]).unique(&["tenant_id", "knowledge_id"]).index(&["due_at"]).within("tenant_id", "tenants"),
 
         table("knowledge_parts", [uuid("entry_id"), integer("number"), blob("bytes")])

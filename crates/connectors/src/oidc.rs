@@ -49,6 +49,7 @@ enum Claim {
     One(String),
     Many(Vec<String>),
     Flag(bool),
+    Names(BTreeMap<String, String>),
     #[serde(skip_serializing)]
     Other(serde::de::IgnoredAny),
 }
@@ -58,7 +59,7 @@ impl Others {
         match self.0.get(name)? {
             Claim::One(text) => Some(std::slice::from_ref(text)),
             Claim::Many(texts) => Some(texts),
-            Claim::Flag(_) | Claim::Other(_) => None,
+            _ => None,
         }
     }
 }
@@ -142,13 +143,18 @@ impl Client {
         let said = token.into_claims(&self.inner.id_token_verifier(), &nonce).map_err(failed)?;
 
         // Many providers keep the token small, and say the rest here.
-        let mut more: Option<UserInfoClaims<Others, CoreGenderClaim>> = None;
+        let mut more: Option<Result<UserInfoClaims<Others, CoreGenderClaim>, Error>> = None;
         if (said.email().is_none() || said.additional_claims().texts(&self.groups_claim).is_none())
             && let Ok(request) = self.inner.user_info(answer.access_token().clone(), Some(said.subject().clone()))
         {
-            more = request.request_async(&self.transport).await.ok();
+            more = Some(request.request_async(&self.transport).await.map_err(failed));
         }
-        let (more, others) = (more.as_ref(), said.additional_claims());
+        let (more, others) = (more.transpose(), said.additional_claims());
+        let (more, failure) = (more.as_ref().ok().and_then(Option::as_ref), more.as_ref().err().map(Error::to_string));
+        // For someone in very many groups, Entra says only where a list could be had.
+        let is_cut =
+            matches!(others.0.get("_claim_names"), Some(Claim::Names(all)) if all.contains_key(&self.groups_claim));
+        let unread = is_cut.then(|| "there are too many for the token".to_owned()).or(failure);
         // Entra says that it has verified an address by a claim of its own.
         let is_domain_verified = matches!(others.0.get("xms_edov"), Some(Claim::Flag(true)));
         let (email, is_email_verified) = (said.email().map(|email| (&**email, said.email_verified())))
@@ -162,6 +168,7 @@ impl Client {
             subject: said.subject().to_string(),
             object_id: others.texts("oid").and_then(|ids| ids.first().cloned()),
             name: name.map(|name| name.to_string()).unwrap_or_default(),
+            groups_unread: unread.filter(|_| groups.is_none()),
             groups: groups.into_iter().flatten().cloned().collect(),
             email,
             is_email_verified,

@@ -19,6 +19,10 @@ pub const FILE_LIMIT: usize = 50_000_000;
 pub const PAGES_LIMIT: usize = 2_000;
 pub const EXTRACTION_SECONDS: u64 = 60;
 pub const QUERY_LIMIT: usize = 500;
+/// Different words in one entry.
+pub const WORDS_LIMIT: usize = 250_000;
+/// Bytes that the indexes of one agent's entries may take in memory.
+pub const INDEX_LIMIT: usize = 128 << 20;
 /// Bytes.
 const PASSAGE_LIMIT: usize = 1_000;
 
@@ -88,6 +92,9 @@ keyed! {
         TooManyPages = "too_many_pages" => msg!("Too many pages"),
         TooSlow = "too_slow" => msg!("Took too long"),
         TooLarge = "too_large" => msg!("Too large to read"),
+        TooManyWords = "too_many_words" => msg!("Too many different words"),
+        /// Never stored: it depends on what the agent lists before the entry.
+        NoRoom = "no_room" => msg!("No room"),
     }
 }
 
@@ -110,7 +117,27 @@ impl Status {
                 msg!("Reading it took more than {limit} seconds. Split it.", limit = EXTRACTION_SECONDS)
             }
             Self::TooLarge => msg!("It unpacks to more than the server will hold in memory. Split it."),
+            Self::TooManyWords => msg!("It is too varied to index, as a long list of codes is. Split or shorten it."),
+            Self::NoRoom => msg!("The entries above it fill this agent's index. Move some to another agent."),
         })
+    }
+}
+
+/// What is left of one agent's [`INDEX_LIMIT`], as its entries are taken in order.
+pub struct Room(usize);
+
+impl Default for Room {
+    fn default() -> Self {
+        Self(INDEX_LIMIT)
+    }
+}
+
+impl Room {
+    /// An entry's status in this agent, given its own and the size of its index.
+    pub fn admit(&mut self, status: Status, size: usize) -> Status {
+        let Some(left) = self.0.checked_sub(size) else { return Status::NoRoom };
+        self.0 = left;
+        status
     }
 }
 

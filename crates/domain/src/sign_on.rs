@@ -106,6 +106,16 @@ pub struct Claims {
     pub is_email_verified: bool,
     pub name: String,
     pub groups: BTreeSet<String>,
+    /// Why `groups` may not be all of them.
+    pub groups_unread: Option<String>,
+}
+
+impl Claims {
+    /// What they have proved themselves to be.
+    pub fn known_as(&self) -> BTreeSet<String> {
+        let email = self.is_email_verified.then(|| self.email.trim().to_lowercase());
+        [Some(self.subject.clone()), self.object_id.clone(), email].into_iter().flatten().collect()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

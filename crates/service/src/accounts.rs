@@ -142,19 +142,23 @@ pub(crate) async fn forget_attempts(service: &Service, key: &str) -> Result<()> 
 
 /// An attempt counts as a failure until it succeeds, so that guesses sent at once are limited too.
 pub(crate) async fn count_attempt(service: &Service, key: &str) -> Result<()> {
+    count_up_to(service, key, FAILURES_LIMIT).await
+}
+
+pub(crate) async fn count_up_to(service: &Service, key: &str, limit: u64) -> Result<()> {
     use sign_in_attempt::{Column, Entity, Model};
     let (db, at, id) = (&service.db.writer, service.now(), uuid::Uuid::now_v7());
     let recent = || Entity::find().filter(Column::Key.eq(key)).filter(Column::At.gt(at - FAILURES_MINUTES * MINUTE));
-    if recent().count(&service.db.reader).await? < FAILURES_LIMIT {
+    if recent().count(&service.db.reader).await? < limit {
         insert(db, Model { id, key: key.to_owned(), at }).await?;
-        if recent().count(db).await? <= FAILURES_LIMIT {
+        if recent().count(db).await? <= limit {
             return Ok(());
         }
         Entity::delete_by_id(id).exec(db).await?;
     }
     Err(Error::TooMany(msg!(
         "There have been {limit} failed attempts. Try again in {minutes} minutes.",
-        limit = FAILURES_LIMIT,
+        limit = limit,
         minutes = FAILURES_MINUTES
     )))
 }

@@ -74,6 +74,8 @@ pub async fn complete(service: &Service, token: &str, password: &SecretString) -
     let user = profile::lock_user(&db, id).await?;
     owner_of(&db, service.now(), token).await?;
     profile::store_password(&db, id, hash, None).await?;
+    // Whoever knew the old password may have linked an identity of their own.
+    store::identity::Entity::delete_many().filter(store::identity::Column::UserId.eq(id)).exec(&db).await?;
     let owner = profile::owner(&user);
     // Rows before audit chains, as a call's record locks them.
     let theirs = grant::Entity::find().filter(grant::Column::UserId.eq(id)).order_by_asc(grant::Column::Id);

@@ -11,6 +11,11 @@ const OPERATIONS_LIMIT: usize = 1_000;
 /// Of one object, and of one list. They bound the work of a request.
 const ATTRIBUTES_LIMIT: usize = 200;
 const ITEMS_LIMIT: usize = 100_000;
+/// A value is copied into each item that a path's filter matches.
+const MATCHES_LIMIT: usize = 10;
+const COPIED_LIMIT: usize = 32 * 1024;
+/// How many items the operations of one request may look through in all.
+const WORK_LIMIT: usize = 5_000_000;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Op {
@@ -25,6 +30,14 @@ pub fn patch(resource: &mut Resource, request: &Resource) -> Result<(), Problems
     if !(1..=OPERATIONS_LIMIT).contains(&operations.len()) {
         return Err(fault(INVALID_SYNTAX, format!("Operations must list 1 to {OPERATIONS_LIMIT} operations.")));
     }
+    let mut work = 0;
+    let mut apply = |op, path: &str, value: &Value| {
+        work += resource.values().map(count_items).sum::<usize>();
+        if work > WORK_LIMIT {
+            return Err(fault("tooMany", "These operations are too much for one request. Send fewer at a time."));
+        }
+        at_path(resource, op, path, value)
+    };
     for operation in operations {
         let op = match text(operation, "op").unwrap_or_default().to_ascii_lowercase().as_str() {
             "add" => Op::Add,
@@ -34,15 +47,23 @@ pub fn patch(resource: &mut Resource, request: &Resource) -> Result<(), Problems
         };
         match (text(operation, "path"), attribute(operation, "value")) {
             (None, _) if op == Op::Remove => return Err(fault("noTarget", "remove needs a path.")),
-            (Some(path), value) => at_path(resource, op, path, value.unwrap_or(&Value::Null))?,
+            (Some(path), value) => apply(op, path, value.unwrap_or(&Value::Null))?,
             // Entra puts whole paths in the keys.
             (None, Some(Value::Object(all))) if all.len() <= ATTRIBUTES_LIMIT => {
-                all.iter().try_for_each(|(path, value)| at_path(resource, op, path, value))?;
+                all.iter().try_for_each(|(path, value)| apply(op, path, value))?;
             }
             (None, _) => return Err(fault(INVALID_VALUE, "Without a path, value must be an object of attributes.")),
         }
     }
     Ok(())
+}
+
+fn count_items(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => items.len(),
+        Value::Object(parts) => parts.len() + parts.values().map(count_items).sum::<usize>(),
+        _ => 0,
+    }
 }
 
 fn at_path(resource: &mut Resource, op: Op, whole: &str, value: &Value) -> Result<(), Problems> {
@@ -59,7 +80,12 @@ fn at_path(resource: &mut Resource, op: Op, whole: &str, value: &Value) -> Resul
         },
     };
     resource.retain(|_, value| !value.is_null());
-    done.ok_or_else(|| fault("invalidPath", format!("The path {whole} cannot be read, or does not fit its value.")))
+    done.ok_or_else(|| {
+        fault(
+            "invalidPath",
+            format!("The path {whole:.200} cannot be read, matches too much, or does not fit its value."),
+        )
+    })
 }
 
 fn slot<'a>(object: &'a mut Resource, name: &str) -> Option<&'a mut Value> {
@@ -118,6 +144,10 @@ fn in_list(slot: &mut Value, op: Op, terms: &[Term], sub: Option<&str>, value: &
     } else if op != Op::Remove && !list.iter().any(is_meant) {
         // As when Entra sets the work address of someone who had none.
         list.push(Value::from_iter(terms.iter().map(|term| (term.attribute.clone(), term.value.clone()))));
+    }
+    let copied = sub.map_or(0, str::len) + value.to_string().len();
+    if list.iter().filter(|item| is_meant(item)).count() > MATCHES_LIMIT || copied > COPIED_LIMIT {
+        return None;
     }
     list.iter_mut().filter(|item| is_meant(item)).try_for_each(|item| match sub {
         Some(sub) => set_here(item.as_object_mut()?, op, sub, value),

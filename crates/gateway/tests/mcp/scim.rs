@@ -258,3 +258,34 @@ async fn a_bad_request_is_refused_whole_with_its_kind() {
         assert_eq!(entra.send(method, path, body).await.0, status, "{method} {path}");
     }
 }
+
+#[tokio::test]
+async fn a_leavers_address_brings_back_nobody_but_the_leaver() {
+    let site = Site::new().await;
+    let (entra, email) = (Directory::of(&site, &site.world.admin).await, "clerk@contoso.example");
+    let user = |id: &str, active: bool| json!({"userName": email, "externalId": id, "active": active});
+    let leaver = entra.create("Users", user("leaver", false)).await;
+    assert_eq!(entra.send("PUT", &leaver, user("new hire", true)).await.0, 409);
+    entra.send("DELETE", &leaver, "").await;
+    assert_eq!(entra.send("POST", "Users", user("new hire", true)).await.0, 409);
+    assert_eq!(entra.person(email).await, None);
+    entra.create("Users", user("leaver", true)).await;
+    assert_eq!(entra.person(email).await.unwrap().id, site.user.id());
+}
+
+#[tokio::test]
+async fn one_patch_cannot_multiply_its_size_or_its_work() {
+    let site = Site::new().await;
+    let entra = Directory::of(&site, &site.world.admin).await;
+    let ana = entra.create("Users", json!({"userName": "ana@contoso.example"})).await;
+    let add = |count| json!({"op": "add", "path": "emails", "value": vec![json!({"type": "w"}); count]});
+    let fill = |size| json!({"op": "replace", "path": "emails[type eq \"w\"].value", "value": "a".repeat(size)});
+    let many = Vec::from_iter([add(10_000)].into_iter().chain(vec![json!({"op": "remove", "path": "title"}); 999]));
+    for (operations, kind) in [
+        (json!([add(11), fill(1)]), "invalidPath"),
+        (json!([add(1), fill(40_000)]), "invalidPath"),
+        (json!(many), "tooMany"),
+    ] {
+        assert_eq!(entra.patch(&ana, operations).await.1["scimType"], kind);
+    }
+}

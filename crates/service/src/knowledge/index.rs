@@ -5,7 +5,10 @@
 use std::{collections::HashMap, sync::Arc};
 
 use parking_lot::Mutex;
-use plure_domain::{KnowledgeId, TenantId};
+use plure_domain::{
+    KnowledgeId, TenantId,
+    knowledge::{self, INDEX_LIMIT, Status, WORDS_LIMIT},
+};
 use tokio::sync::Notify;
 use uuid::Uuid;
 
@@ -16,7 +19,7 @@ use crate::{
 };
 
 /// About how many bytes all indexes may take together.
-const BUDGET: usize = 256 << 20;
+const BUDGET: usize = 2 * INDEX_LIMIT;
 const BYTES_PER_STEM: usize = 96;
 const PASSAGES_PER_READ: usize = 1_000;
 
@@ -34,7 +37,7 @@ pub struct Index {
     pub passages: usize,
     pub words: usize,
     pub postings: HashMap<String, Arc<[Posting]>>,
-    size: usize,
+    pub size: usize,
 }
 
 #[derive(Default)]
@@ -44,6 +47,7 @@ struct Builder {
     stems: HashMap<String, usize>,
     postings: Vec<Vec<Posting>>,
     length: usize,
+    size: usize,
 }
 
 impl Builder {
@@ -62,26 +66,46 @@ impl Builder {
             for &place in &*places {
                 match self.postings[place].last_mut() {
                     Some(last) if last.passage == passage => last.times = last.times.saturating_add(times),
-                    _ => self.postings[place].push(Posting { passage, times, length: length as u16 }),
+                    last => {
+                        self.size += size_of::<Posting>() + last.map_or(BYTES_PER_STEM, |_| 0);
+                        self.postings[place].push(Posting { passage, times, length: length as u16 });
+                    }
                 }
             }
         }
     }
 
     fn finish(mut self, entry: &row::Model) -> Index {
-        let size = self.postings.iter().map(|found| BYTES_PER_STEM + size_of_val(&found[..])).sum();
+        let size = entry.index_size as usize;
         let take = |(stem, place): (String, usize)| (stem, Arc::from(std::mem::take(&mut self.postings[place])));
         let postings = self.stems.into_iter().map(take).collect();
         Index { row: entry.id, passages: entry.passages as usize, words: self.length, postings, size }
     }
 }
 
+/// The size of a file's index. It gives up at the limits, so that no file makes the server hold more.
+pub fn measure(pages: &[String]) -> Result<usize, Status> {
+    let mut builder = Builder::default();
+    for (number, text) in (0..).zip(pages.iter().flat_map(|page| knowledge::passages(page))) {
+        builder.add(number, "", text);
+        if builder.words.len() > WORDS_LIMIT || builder.size > INDEX_LIMIT {
+            return Err(Status::TooManyWords);
+        }
+    }
+    Ok(builder.size)
+}
+
+/// A generous guess for a typed entry, which is stored inside a transaction.
+pub fn size_of_short(text: &[u8]) -> usize {
+    text.len() * BYTES_PER_STEM / 4
+}
+
 #[derive(Default)]
 pub struct Indexes {
     /// Each with when it was last searched.
     held: Mutex<HashMap<(TenantId, KnowledgeId), (Arc<Index>, Millis)>>,
-    /// One is built at a time, so that calls which miss it together build it once.
-    building: tokio::sync::Mutex<()>,
+    /// A tenant builds one at a time, so that calls which miss it together build it once. No other tenant waits.
+    building: Mutex<HashMap<TenantId, Arc<tokio::sync::Mutex<()>>>>,
     pub(super) work: Notify,
 }
 
@@ -94,7 +118,8 @@ impl Indexes {
     }
 
     pub(super) async fn build(&self, service: &Service, entry: &row::Model) -> Result<Arc<Index>> {
-        let _turn = self.building.lock().await;
+        let queue = self.building.lock().entry(entry.tenant_id).or_default().clone();
+        let _turn = queue.lock().await;
         if let Some(index) = self.get(entry.tenant_id, entry.knowledge_id, service.now()) {
             return Ok(index);
         }

@@ -59,14 +59,20 @@ pub async fn claim(service: &Service) -> Result<Option<Claim>> {
 
 /// `read` is the text of each page, or why there is none. Anything but a PDF is one page.
 pub async fn finish(service: &Service, Claim(entry): Claim, read: Result<Vec<String>, Status>) -> Result<()> {
-    let settled = match read {
-        Ok(pages) => store_pages(&service.db.writer, &entry, &pages).await,
-        Err(status) => settle(&service.db.writer, &entry, status, 0, 0).await,
+    let measure = move || read.and_then(|pages| Ok((super::index::measure(&pages)?, pages)));
+    let settled = match tokio::task::spawn_blocking(measure).await.map_err(Error::internal)? {
+        Ok((size, pages)) => store_pages(&service.db.writer, &entry, &pages, size).await,
+        Err(status) => settle(&service.db.writer, &entry, status, Default::default()).await,
     };
     settled.inspect(|()| service.leases.forget(entry.id))
 }
 
-pub(super) async fn store_pages(db: &impl ConnectionTrait, entry: &row::Model, pages: &[String]) -> Result<()> {
+pub(super) async fn store_pages(
+    db: &impl ConnectionTrait,
+    entry: &row::Model,
+    pages: &[String],
+    index_size: usize,
+) -> Result<()> {
     let (is_pdf, mut batch, mut count) = (entry.kind.0 == Kind::Pdf, Vec::new(), 0);
     for (page, text) in (1..).zip(pages) {
         for text in knowledge::passages(text) {
@@ -79,7 +85,9 @@ pub(super) async fn store_pages(db: &impl ConnectionTrait, entry: &row::Model, p
         }
     }
     add(db, batch).await?;
-    settle(db, entry, Status::Ready, count, if is_pdf { pages.len() as i32 } else { 0 }).await
+    let (pages, index_size) = (Set(if is_pdf { pages.len() as i32 } else { 0 }), Set(index_size as i64));
+    settle(db, entry, Status::Ready, row::ActiveModel { passages: Set(count), pages, index_size, ..Default::default() })
+        .await
 }
 
 /// An earlier attempt may have written the same rows.
@@ -91,15 +99,8 @@ async fn add(db: &impl ConnectionTrait, batch: Vec<passage::Model>) -> Result<()
     Ok(())
 }
 
-async fn settle(
-    db: &impl ConnectionTrait,
-    entry: &row::Model,
-    status: Status,
-    passages: i32,
-    pages: i32,
-) -> Result<()> {
-    let (status, passages, pages) = (Set(Key(status)), Set(passages), Set(pages));
-    let settled = row::ActiveModel { status, passages, pages, due_at: Set(None), ..Default::default() };
+async fn settle(db: &impl ConnectionTrait, entry: &row::Model, status: Status, found: row::ActiveModel) -> Result<()> {
+    let settled = row::ActiveModel { status: Set(Key(status)), due_at: Set(None), ..found };
     let update = row::Entity::update_many().set(settled).filter(row::Column::Id.eq(entry.id));
     update.filter(row::Column::Status.ne(Key(Status::Ready))).exec(db).await?;
     Ok(())

@@ -18,7 +18,7 @@ pub use new_entry::NewEntry;
 use plure_domain::{
     KnowledgeId, TenantId,
     audit::Action,
-    knowledge::{Entry, Kind, Status},
+    knowledge::{Entry, Kind, Room, Status},
     msg,
     people::Standing,
 };
@@ -112,6 +112,7 @@ pub(crate) async fn store_in(tx: &mut Transaction, new: &[NewEntry]) -> Result<(
             attempts: 0,
             due_at: Some(tx.now),
             needed_at: tx.now,
+            index_size: 0,
         };
         if let Some(old) = rows(&tx.db, tx.tenant.id, [entry.id]).await?.remove(&entry.id) {
             let again = match old.status.0.remedy() {
@@ -127,7 +128,8 @@ pub(crate) async fn store_in(tx: &mut Transaction, new: &[NewEntry]) -> Result<(
             insert(&tx.db, part::Model { entry_id: waiting.id, number, bytes: bytes.to_vec() }).await?;
         }
         if entry.kind == Kind::Typed {
-            indexing::store_pages(&tx.db, &waiting, &[String::from_utf8_lossy(content).into_owned()]).await?;
+            let pages = [String::from_utf8_lossy(content).into_owned()];
+            indexing::store_pages(&tx.db, &waiting, &pages, index::size_of_short(content)).await?;
         }
     }
     Ok(())
@@ -159,7 +161,10 @@ pub(crate) async fn copy_in(tx: &mut Transaction, source: TenantId, entries: &[E
 /// In the order of `entries`.
 pub async fn list(cx: &OpContext, entries: &[Entry]) -> Result<Vec<Stored>> {
     let held = rows(cx.read(Standing::Reviewer)?, cx.tenant().id, entries.iter().map(|entry| entry.id)).await?;
-    Ok(entries.iter().filter_map(|entry| Some(held.get(&entry.id)?.stored())).collect())
+    let mut room = Room::default();
+    let listed =
+        |row: &row::Model| Stored { status: room.admit(row.status.0, row.index_size as usize), ..row.stored() };
+    Ok(entries.iter().filter_map(|entry| held.get(&entry.id)).map(listed).collect())
 }
 
 pub async fn get(cx: &OpContext, id: KnowledgeId) -> Result<Stored> {

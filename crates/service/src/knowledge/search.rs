@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use plure_domain::{
     Problems,
-    knowledge::{Entry, QUERY_LIMIT, Status},
+    knowledge::{Entry, QUERY_LIMIT, Room, Status},
     people::Standing,
 };
 use uuid::Uuid;
@@ -113,15 +113,20 @@ async fn rank(cx: &OpContext, entries: &[Entry], query: &str) -> Result<Found> {
     let rows = super::rows(&service.db.reader, tenant, Vec::from_iter(lacking)).await?;
     let (mut matches, mut found) =
         (Matches { of_stem: vec![Vec::new(); stems.len()], ..Default::default() }, Found::default());
+    let mut room = Room::default();
     for (entry, index) in entries.iter().zip(held) {
-        match (index, rows.get(&entry.id)) {
-            (Some(index), _) => matches.add(entry, &index, &stems),
-            (None, Some(row)) if row.status.0 == Status::Ready => {
-                let index = service.knowledge.build(service, row).await?;
-                matches.add(entry, &index, &stems);
+        let row = rows.get(&entry.id);
+        let stored = row.map_or((Status::Broken, 0), |row| (row.status.0, row.index_size as usize));
+        let (status, size) = index.as_ref().map_or(stored, |index| (Status::Ready, index.size));
+        let index = match (room.admit(status, size), index, row) {
+            (Status::Ready, Some(index), _) => index,
+            (Status::Ready, None, Some(row)) => service.knowledge.build(service, row).await?,
+            (status, ..) => {
+                found.skipped.push((entry.clone(), status));
+                continue;
             }
-            (None, row) => found.skipped.push((entry.clone(), row.map_or(Status::Broken, |row| row.status.0))),
-        }
+        };
+        matches.add(entry, &index, &stems);
     }
 
     let (best, total) = matches.best(&terms);

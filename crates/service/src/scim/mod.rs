@@ -2,6 +2,7 @@
 //!
 //! It reaches memberships and the accounts that it made itself, never an account that has an owner.
 
+mod adoption;
 pub mod groups;
 pub mod users;
 

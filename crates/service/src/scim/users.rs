@@ -13,7 +13,7 @@ use plure_domain::{
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::{Change, Directory, Listed, Query, id_in, line, required, stamped, unfilterable};
+use super::{Change, Directory, Listed, Query, adoption, id_in, line, required, stamped, unfilterable};
 use crate::{
     people,
     sign_on::{groups, managed},
@@ -128,16 +128,16 @@ pub async fn list(directory: &Directory, query: &Query) -> Result<Listed> {
 pub async fn create(directory: &Directory, resource: Resource) -> Result<Resource> {
     let (sent, id, mut tx) = (Sent::read(resource)?, Uuid::now_v7(), directory.begin().await?);
     let (policy, active) = (tx.policy().await?, sent.active.unwrap_or(true));
-    let user = match managed::member_by_email(&tx, &sent.email).await? {
-        Some(user) => user,
+    let known = managed::member_by_email(&tx, &sent.email).await?;
+    let user = match &known {
+        Some(user) => user.clone(),
         None => managed::create(&mut tx, &policy, sent.name.clone(), sent.email.clone(), active).await?,
     };
-    // Whoever joined by signing in may have claimed this address falsely. The right person is linked again by theirs.
-    if user.managed_by == tx.tenant.id {
-        managed::forget_identity(&tx, user.id).await?;
-    }
     let row = sent.row(&tx, id, user.id);
     check_unique(directory, &tx, &row).await?;
+    if known.is_some() {
+        adoption::adopt(&mut tx, &policy, &user, &row).await?;
+    }
     insert(&tx.db, row).await?;
     take_effect(&mut tx, &policy, &user, &Sent { active: Some(active), ..sent }).await?;
     groups::follow(&mut tx, &policy, &[user.id].into()).await?;
@@ -148,11 +148,12 @@ pub async fn create(directory: &Directory, resource: Resource) -> Result<Resourc
 pub async fn change(directory: &Directory, id: Uuid, change: Change) -> Result<Resource> {
     let mut tx = directory.begin().await?;
     let (policy, old) = (tx.policy().await?, find(directory, &tx.db, id).await?);
-    let sent = Sent::read(change.applied_to(old.resource.0)?)?;
+    let sent = Sent::read(change.applied_to(old.resource.0.clone())?)?;
     let row = scim_user::Model { created_at: old.created_at, ..sent.row(&tx, id, old.user_id) };
     check_unique(directory, &tx, &row).await?;
-    row.into_active_model().reset_all().update(&tx.db).await?;
     let user = user::Entity::find_by_id(old.user_id).one(&tx.db).await?.ok_or(Error::NotFound)?;
+    adoption::redirect(&mut tx, &policy, &user, [&old, &row]).await?;
+    row.into_active_model().reset_all().update(&tx.db).await?;
     take_effect(&mut tx, &policy, &user, &sent).await?;
     tx.commit().await?;
     get(directory, id).await
@@ -164,6 +165,7 @@ pub async fn delete(directory: &Directory, id: Uuid) -> Result<()> {
     let (policy, row) = (tx.policy().await?, find(directory, &tx.db, id).await?);
     let user = user::Entity::find_by_id(row.user_id).one(&tx.db).await?.ok_or(Error::NotFound)?;
     scim_user::Entity::delete_by_id(id).exec(&tx.db).await?;
+    adoption::note_leaver(&tx, row).await?;
     managed::forget_identity(&tx, user.id).await?;
     people::adjust(&mut tx, &policy, &[user.id].into(), |_, state| (state.active, state.roles) = Default::default())
         .await?;

@@ -6,7 +6,7 @@ use plure_domain::{
     Message, Problems, UserId,
     audit::{Action, ObjectKind},
     msg,
-    people::NAME_LIMIT,
+    people::{NAME_LIMIT, Standing},
     policy::Policy,
     sign_on::{Challenge, Claims, Provider},
     text::name_key,
@@ -15,17 +15,21 @@ use secrecy::SecretString;
 use tower_sessions::Session;
 use uuid::Uuid;
 
-use super::{groups, identities, managed, provider_of};
+use super::{groups, identities, managed, provider_of, rules_of};
 use crate::{
     Account, MINUTE, accounts,
     audit::Actor,
     context::check_not_suspended,
     secrets::{digest, random_token},
     sessions,
-    store::{identity, identity_provider, membership, prelude::*, scim_user, sign_on_attempt, tenant, user},
+    store::{
+        identity, identity_provider, membership, prelude::*, scim_member, scim_user, sign_on_attempt, tenant, user,
+    },
 };
 
 const ATTEMPT_LIFETIME: Millis = 15 * MINUTE;
+/// For one tenant and address, which a whole office may share.
+const UNFINISHED_LIMIT: u64 = 1_000;
 /// OpenID Connect's own limit.
 const SUBJECT_LIMIT: usize = 255;
 
@@ -80,7 +84,7 @@ pub async fn begin(
 ) -> Result<Attempt> {
     let attempt = Attempt::new(service, slug, random_token(), from).await?;
     // Each makes the server call the provider.
-    accounts::count_attempt(service, &attempt.throttle).await?;
+    accounts::count_up_to(service, &attempt.throttle, UNFINISHED_LIMIT).await?;
     let tenant = attempt.row.tenant_id;
     let is_member = |account: &&Account| account.memberships().iter().any(|each| each.tenant.id == tenant);
     let unlinked = visitor.filter(is_member).filter(|it| it.is_in_owners_hands() && !it.is_linked_in(tenant));
@@ -129,17 +133,26 @@ pub async fn complete(
     let user_id = match (&known, owner) {
         (Some(_), Some(_)) => return Err(Error::refused(msg!("That identity is linked to another account here."))),
         (Some(known), None) => known.user_id,
-        (None, Some(owner)) => owner.id,
+        (None, Some(owner)) => check_is_owners(&tx, owner, &claims).await.map(|()| owner.id)?,
         (None, None) => newcomer(&mut tx, &policy, &claims, provider.admits_anyone).await?,
     };
     if !membership::Entity::find_by_id((tx.tenant.id, user_id)).one(&tx.db).await?.is_some_and(|it| it.active) {
         return Err(Error::refused(msg!("You have been deactivated here. Ask an administrator.")));
     }
+    if let Some(cause) = &claims.groups_unread
+        && !rules_of(&tx.db, tx.tenant.id).await?.mappings.0.is_empty()
+        && !is_in_provisioned_groups(&tx, user_id).await?
+    {
+        return Err(Error::refused(msg!(
+            "Your groups could not be read, and your roles follow them: {cause}",
+            cause = cause
+        )));
+    }
     let name = user::Entity::find_by_id(user_id).one(&tx.db).await?.ok_or(Error::NotFound)?.name;
-    let (provider_id, tenant_id) = (provider.id, tx.tenant.id);
+    let (provider_id, tenant_id, known_as) = (provider.id, tx.tenant.id, Json(claims.known_as()));
     let group_keys = Json(claims.groups.iter().map(|group| name_key(group)).collect());
     let id = known.as_ref().map_or_else(Uuid::now_v7, |known| known.id);
-    let row = identity::Model { id, provider_id, tenant_id, user_id, subject: claims.subject, group_keys };
+    let row = identity::Model { id, provider_id, tenant_id, user_id, subject: claims.subject, known_as, group_keys };
     let event = |action| Event::new(action, ObjectKind::Person, user_id.0, &name).detail("issuer", &provider.issuer);
     if known.is_some() {
         row.into_active_model().reset_all().update(&tx.db).await?;
@@ -155,6 +168,30 @@ pub async fn complete(
     tx.commit_with(event(Action::SignedOn)).await?;
     accounts::forget_attempts(service, &attempt.throttle).await?;
     sessions::vouch(service, session, visitor.filter(|it| it.id == user_id), (user_id, id), user_agent).await
+}
+
+async fn provisioned(tx: &Transaction, user: UserId) -> Result<Option<scim_user::Model>> {
+    let own = scim_user::Entity::find().filter(scim_user::Column::TenantId.eq(tx.tenant.id));
+    Ok(own.filter(scim_user::Column::UserId.eq(user)).one(&tx.db).await?)
+}
+
+async fn is_in_provisioned_groups(tx: &Transaction, user: UserId) -> Result<bool> {
+    let Some(row) = provisioned(tx, user).await? else { return Ok(false) };
+    Ok(scim_member::Entity::find().filter(scim_member::Column::MemberId.eq(row.id)).count(&tx.db).await? > 0)
+}
+
+/// Or a stolen password would pass a gate, by linking the thief's own identity. Someone who can administer the
+/// tenant already gains nothing by that, and must be able to try a provider that verifies no addresses.
+async fn check_is_owners(tx: &Transaction, owner: &Account, claims: &Claims) -> Result<()> {
+    let external_id = provisioned(tx, owner.id).await?.and_then(|row| row.external_id);
+    let (known_as, cx) = (claims.known_as(), owner.enter(&tx.tenant.slug));
+    let is_them = external_id.iter().chain([&owner.email]).any(|id| known_as.contains(id));
+    (is_them || cx.is_ok_and(|cx| cx.is(Standing::Administrator))).then_some(()).ok_or_else(|| {
+        Error::refused(msg!(
+            "The provider has not verified that you are {email}. Ask an administrator.",
+            email = &owner.email
+        ))
+    })
 }
 
 /// Whose account a subject gets that the tenant has not met. It is never one that has an owner.

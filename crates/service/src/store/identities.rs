@@ -52,6 +52,8 @@ entity!(identity in "identities" {
     pub tenant_id: TenantId,
     pub user_id: UserId,
     pub subject: String,
+    /// What their last token proved: the subject, Entra's object id, and a verified address.
+    pub known_as: Json<BTreeSet<String>>,
     /// The groups in their last token.
     pub group_keys: Json<BTreeSet<String>>,
 });
@@ -92,6 +94,17 @@ entity!(scim_user in "scim_users" {
     pub created_at: i64,
     pub updated_at: i64,
 });
+
+entity!(
+    /// Someone whom the directory has deleted.
+    scim_leaver in "scim_leavers" {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub tenant_id: TenantId,
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub user_id: UserId,
+        pub external_id: String,
+    }
+);
 
 entity!(scim_group in "scim_groups" {
     #[sea_orm(primary_key, auto_increment = false)]

@@ -25,6 +25,8 @@ entity!(knowledge_entry in "knowledge_entries" {
     pub due_at: Option<i64>,
     /// When it was last stored, or found to be listed.
     pub needed_at: i64,
+    /// About how many bytes its index takes in memory. 0 until it is indexed.
+    pub index_size: i64,
 });
 
 entity!(

@@ -3,7 +3,7 @@ use plure_domain::{
     area::Endpoint,
     cloning::Choices,
     draft::Subject,
-    knowledge::{ENTRIES_LIMIT, Entry, FILE_LIMIT, Status},
+    knowledge::{ENTRIES_LIMIT, Entry, FILE_LIMIT, INDEX_LIMIT, Status, WORDS_LIMIT},
 };
 use plure_service::{
     DAY, Paging, Service,
@@ -13,6 +13,7 @@ use plure_service::{
     platform::clones::{self, Request},
     trash,
 };
+use sea_orm::ConnectionTrait;
 
 use crate::{
     client::assert_refused,
@@ -190,4 +191,25 @@ async fn an_entry_lasts_while_any_version_lists_it_even_in_the_trash() {
         [kept_after(0).await, kept_after(2).await, kept_after(29).await],
         [[true; 2], [true, false], [false; 2]]
     );
+}
+
+#[tokio::test]
+async fn an_index_is_limited_for_each_entry_and_for_each_agent() {
+    let World { installation: site, admin, .. } = World::new().await;
+    let desk = admin.add_agent("Desk", None, |_| {}).await;
+    let codes = String::from_iter((0..=WORDS_LIMIT).map(|code| format!("{code} ")));
+    for (name, text) in [("codes.txt", codes.as_str()), ("first.txt", "Pallets"), ("second.txt", "Pallets")] {
+        publish(&admin, desk, NewEntry::file(name, text.as_bytes()).unwrap()).await;
+    }
+    index(&site.service).await;
+    let swell = format!("UPDATE knowledge_entries SET index_size = {} WHERE index_size > 0", INDEX_LIMIT / 2 + 1);
+    site.raw().await.execute_unprepared(&swell).await.unwrap();
+    let listed = knowledge::list(&admin.cx().await, &admin.agent(desk).await.definition.knowledge).await.unwrap();
+    assert_eq!(
+        Vec::from_iter(listed.iter().map(|it| it.status)),
+        [Status::TooManyWords, Status::Ready, Status::NoRoom]
+    );
+    for _ in ["built", "held"] {
+        assert_eq!(sources(&admin, desk, "pallet").await, ["first.txt"]);
+    }
 }

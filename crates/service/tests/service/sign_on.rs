@@ -19,7 +19,7 @@ use crate::{
     browser::Browser,
     client::assert_refused,
     invitations::{LOOPBACK, PASSWORD, joined},
-    oauth_client::{Client, ISSUER},
+    oauth_client::{Client, ISSUER, bearer},
     second_factor::{enrol, first_account},
     support::{Caller, Installation, World},
 };
@@ -46,7 +46,7 @@ async fn invite(admin: &Caller, email: &str) -> String {
 
 /// Links the account in a browser that has its password, and signs in afresh through the provider alone.
 async fn through_provider(owner: &Browser, slug: &str) -> (Browser, Account) {
-    owner.sign_on(slug, claims("subject", "other@login.example")).await.unwrap();
+    owner.sign_on(slug, claims("subject", &owner.account().await.unwrap().email)).await.unwrap();
     let browser = Browser::new(&owner.service);
     let account = browser.sign_on(slug, claims("subject", "changed@login.example")).await.unwrap();
     (browser, account)
@@ -159,6 +159,10 @@ async fn an_answer_counts_once_in_its_own_browser_for_its_own_tenant() {
     set_provider(&admin.cx().await, true).await;
     set_provider(&outsider.cx().await, true).await;
     let begin = async || sign_on::begin(&site.service, "contoso", None, "/next", LOOPBACK).await.unwrap();
+    // More than a password's limit, as from one office.
+    for _ in 0..20 {
+        begin().await;
+    }
     let (ours, theirs, late) = (begin().await, begin().await, begin().await);
     let resume = async |slug, key: &sign_on::Attempt, state: &sign_on::Attempt| {
         sign_on::resume(&site.service, slug, &key.browser_key, &state.challenge.state, LOOPBACK).await
@@ -184,7 +188,12 @@ async fn requiring_it_shuts_out_passwords_but_never_the_last_administrator() {
     assert_refused(sign_on::remove_provider(&admin.cx().await).await, "Lift that before");
 
     assert_refused(luis_s.account().await.unwrap().enter("contoso"), "requires single sign-on");
-    assert!(luis_s.sign_on("contoso", claims("2", "")).await.unwrap().enter("contoso").is_ok());
+    for thiefs in
+        [claims("2", "thief@contoso.example"), Claims { is_email_verified: false, ..claims("2", &luis.email) }]
+    {
+        assert_refused(luis_s.sign_on("contoso", thiefs).await, "has not verified that you are luis@");
+    }
+    assert!(luis_s.sign_on("contoso", claims("2", &luis.email)).await.unwrap().enter("contoso").is_ok());
 
     let appoint = Bulk::Appoint(Standing::Administrator);
     people::change_all(&admin.cx().await, [ana.id, managed.id].into(), appoint).await.unwrap();
@@ -239,6 +248,54 @@ async fn mapped_roles_follow_the_groups_and_other_roles_stay() {
     assert_eq!(roles(in_groups(&[]).await).await, [extra]);
 
     in_groups(&["sales-team"]).await;
+    let unread = Claims { groups_unread: Some("too many".into()), ..claims("1", "new@contoso.example") };
+    assert!(site.refusal(Browser::new(&site.service).sign_on("contoso", unread)).await.contains("could not be read"));
     sign_on::unmap_group(&admin.cx().await, mapping).await.unwrap();
     assert_eq!((roles(id).await, roles(member.id()).await), (vec![extra], vec![sales]));
+}
+
+#[tokio::test]
+async fn a_password_reset_unlinks_the_account() {
+    let world = World::new().await;
+    let (service, ana) = (&world.installation.service, joined(&world, "ana@contoso.example").await);
+    set_provider(&world.admin.cx().await, false).await;
+    let browser = through_provider(&Browser::of(service, &ana).await, "contoso").await.0;
+    let link = password_reset::link_for_operator(service, &ana.email).await.unwrap();
+    password_reset::complete(service, &link, &PASSWORD.into()).await.unwrap();
+    assert_refused(browser.sign_on("contoso", claims("subject", &ana.email)).await, "with your password");
+}
+
+#[tokio::test]
+async fn provisioning_takes_an_account_from_whoever_has_not_proved_to_be_its_person() {
+    let World { installation: site, admin, .. } = World::new().await;
+    set_provider(&admin.cx().await, true).await;
+    let token = scim::make_token(&admin.cx().await).await.unwrap();
+    let directory = scim::Directory::of_token(&site.service, &token).await.unwrap().unwrap();
+    let appoint = async |id| {
+        people::change_all(&admin.cx().await, [id].into(), Bulk::Appoint(Standing::Administrator)).await.unwrap()
+    };
+    let standing = async |id| admin.sees().await.people.get(id).unwrap().standing;
+    let user = |email: &str, id: &str| serde_json::from_value(json!({"userName": email, "externalId": id})).unwrap();
+    for (subject, is_email_verified, external_id, is_kept) in
+        [("verified", true, "1", true), ("same", false, "same", true), ("squatter", false, "2", false)]
+    {
+        let (browser, email) = (Browser::new(&site.service), format!("{subject}@contoso.example"));
+        let account =
+            browser.sign_on("contoso", Claims { is_email_verified, ..claims(subject, &email) }).await.unwrap();
+        appoint(account.id).await;
+        let (cx, script) = (account.enter("contoso").unwrap(), NewToken::new("Script", Endpoint::Bc));
+        let token = grants::create_token(&cx, script).await.unwrap();
+        let made = scim::users::create(&directory, user(&email, external_id)).await.unwrap();
+        let works = bearer(&site.service, &token, Endpoint::Bc.into()).await.is_some();
+        let administers = standing(account.id).await == Standing::Administrator;
+        assert_eq!([works, browser.account().await.is_some(), administers], [is_kept; 3], "{subject}");
+
+        // Nor can the directory point an administrator who is not linked at someone else.
+        appoint(account.id).await;
+        let id = made["id"].as_str().unwrap().parse().unwrap();
+        scim::users::change(&directory, id, scim::Change::Replace(user(&email, &format!("new {subject}"))))
+            .await
+            .unwrap();
+        assert_eq!(standing(account.id).await == Standing::Administrator, is_kept, "{subject}");
+    }
 }
