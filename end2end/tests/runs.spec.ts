@@ -141,7 +141,7 @@ test("staff add a model and test it, and an agent is given it", { tag: "@wasm" }
 
   const admin = await signIn("admin");
   await admin.goto("/t/contoso/agents");
-  await admin.getByRole("link", { name: "Order desk" }).click();
+  await admin.getByRole("link", { name: "Order desk", exact: true }).click();
   await admin.getByLabel("Model", { exact: true }).selectOption("Second stand-in");
   await admin.getByLabel("Temperature").fill("warm");
   await press(admin, "Save draft");

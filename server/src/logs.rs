@@ -29,6 +29,8 @@ pub fn start(level: Level, format: Format) {
     // Below warnings, libraries log what they send and receive, secrets included. rmcp calls it a fault whenever a
     // client is refused, or leaves.
     let libraries = Targets::new().with_default(ours.min(LevelFilter::WARN)).with_target("rmcp", LevelFilter::OFF);
+    // genai logs a provider's whole complaint, which may quote the key. The runner logs the failure itself.
+    let libraries = libraries.with_target("genai", LevelFilter::OFF);
     let log = tracing_subscriber::registry().with(libraries.with_target("plure", ours));
     let lines = fmt::layer().with_writer(stderr);
     match format {
