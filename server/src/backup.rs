@@ -57,7 +57,11 @@ pub async fn restore(settings: &Settings, path: &Path, existing: Existing) -> Re
     let (location, (file, _)) = (settings.location(), open_sound(path)?);
     settings.make_data_dir()?;
     let restored = maintenance::restore(&location, file, existing).await;
-    println!("Restored {}.", describe(&restored.map_err(|cause| anyhow!("nothing was restored: {cause}"))?)?);
+    let summary = restored.map_err(|cause| match cause.out_of_space() {
+        Some(_) => anyhow!("nothing was restored: the disk is full or cannot be written"),
+        None => anyhow!("nothing was restored: {cause}"),
+    })?;
+    println!("Restored {}.", describe(&summary)?);
     let key_fits = match settings.key() {
         Ok(key) => matches!(maintenance::examine_key(&location, &key).await.as_deref(), Ok([Finding::Fine(_), ..])),
         Err(_) => false,

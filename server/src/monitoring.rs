@@ -112,7 +112,7 @@ async fn scrape(State(scrape): State<Arc<Scrape>>, headers: HeaderMap) -> Respon
     let credentials = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     let bearer = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
     // Digests, so that the time taken tells nothing of the token.
-    if !bearer.is_some_and(|(_, token)| Sha256::digest(token.trim())[..] == scrape.token_digest) {
+    if bearer.is_none_or(|(_, token)| Sha256::digest(token.trim())[..] != scrape.token_digest) {
         let advice = "Send PLURE_METRICS_TOKEN as `Authorization: Bearer`.\n";
         return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], advice).into_response();
     }

@@ -48,7 +48,7 @@ impl Snapshot {
 
 /// It does not migrate, so a new version can back up an old one's database before it upgrades it.
 pub async fn backup(location: &Location, output: impl Write) -> Result<Summary> {
-    let database = Database::as_it_is(location).await?;
+    let database = Database::unmigrated(location).await?;
     let copied = copy(&database.reader, output).await;
     database.close().await?;
     copied

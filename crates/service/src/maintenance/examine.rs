@@ -31,7 +31,7 @@ async fn examining(
     location: &Location,
     examine: impl AsyncFnOnce(&DatabaseConnection) -> Result<Vec<Finding>>,
 ) -> Result<Vec<Finding>> {
-    let database = Database::as_it_is(location).await?;
+    let database = Database::unmigrated(location).await?;
     let findings = examine(&database.writer).await;
     database.close().await.and(findings)
 }

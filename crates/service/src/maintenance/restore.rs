@@ -157,7 +157,11 @@ impl<'a> Batch<'a> {
             insert.values(row.into_iter().map(Expr::value)).map_err(Error::internal)?;
         }
         self.bytes = 0;
-        let stored = db.execute(&insert).await;
-        stored.map(drop).map_err(|cause| Error::internal(format!("rows of {} cannot be stored: {cause}", self.table)))
+        match db.execute(&insert).await.map_err(Error::from) {
+            Err(cause) if cause.out_of_space().is_none() => {
+                Err(Error::internal(format!("rows of {} cannot be stored: {cause}", self.table)))
+            }
+            stored => stored.map(drop),
+        }
     }
 }

@@ -45,18 +45,20 @@ const KNOWN_ALIVE: Duration = Duration::from_millis(100);
 /// How long a server that has just been stopped may take to let go.
 const LETTING_GO: Duration = Duration::from_secs(2);
 const SQLITE_BUSY: &str = "5";
+/// CORRUPT and NOTADB.
+const SQLITE_DAMAGED: [&str; 2] = ["11", "26"];
 
 impl Database {
     /// Connects, and brings the schema up to date.
     pub async fn open(location: &Location) -> Result<Self> {
-        let database = Self::as_it_is(location).await?;
+        let database = Self::unmigrated(location).await?;
         let transaction = database.begin_migrating().await?;
         migrate(&transaction).await?;
         transaction.commit().await?;
         Ok(database)
     }
 
-    pub async fn as_it_is(location: &Location) -> Result<Self> {
+    pub async fn unmigrated(location: &Location) -> Result<Self> {
         let writer = connect(location, 1, Company::Shared).await?;
         let reader = match location {
             Location::Sqlite(_) => connect(location, SQLITE_READERS, Company::Shared).await?,
@@ -193,6 +195,11 @@ async fn connect(location: &Location, sqlite_connections: u32, company: Company)
         DbErr::Conn(sea_orm::RuntimeErr::SqlxError(cause)) if matches!(*cause, sea_orm::SqlxError::PoolTimedOut) => {
             Error::internal("the database server takes no connections; check that it runs, and its host and port")
         }
-        other => other.into(),
+        other => match Error::from(other) {
+            error if error.database_code().is_some_and(|code| SQLITE_DAMAGED.contains(&code.as_str())) => {
+                Error::internal("the file is damaged; move it away with its -wal and -shm files, and restore a backup")
+            }
+            error => error,
+        },
     })
 }

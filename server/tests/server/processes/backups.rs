@@ -136,6 +136,21 @@ async fn a_restore_overwrites_only_when_asked_and_alone_and_then_wholly_or_not_a
 }
 
 #[tokio::test]
+async fn without_room_neither_leaves_anything_half_made() {
+    let (source, target) = (Installed::on_sqlite().await, Installed::empty());
+    let said =
+        async |mut command: tokio::process::Command| String::from_utf8(command.output().await.unwrap().stderr).unwrap();
+    let (file, folder) = (source.backup().await, target.folder.path());
+    let cut_off = said(source.cramped(40, &["backup", folder.join("backup").to_str().unwrap()])).await;
+    assert!(cut_off.contains("the backup cannot be written"), "{cut_off}");
+    assert_eq!(fs::read_dir(folder).unwrap().count(), 0);
+
+    let cut_off = said(target.cramped(200, &["restore", &file])).await;
+    assert!(cut_off.contains("nothing was restored: the disk is full"), "{cut_off}");
+    assert!(contents(&target).await.is_empty());
+}
+
+#[tokio::test]
 async fn an_older_backup_is_migrated() {
     let (old, (place, _postgres)) = (Installed::empty(), Installed::on_either().await);
     fs::create_dir(old.data()).and_then(|()| fs::write(old.data().join("plure.db"), [])).unwrap();

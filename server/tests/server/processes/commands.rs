@@ -5,7 +5,7 @@ use plure::settings::Settings;
 use tokio::net::TcpListener;
 
 use super::{
-    installed::Installed,
+    installed::{Installed, demos_key},
     web::{Assistant, Browser, get},
 };
 use crate::forms::Form;
@@ -83,9 +83,23 @@ async fn a_key_in_the_data_folder_is_replaced_there_and_the_old_one_kept() {
 }
 
 #[tokio::test]
+async fn a_key_that_is_a_setting_is_replaced_by_another() {
+    let (place, _postgres) = Installed::on_either().await;
+    let new = "cd".repeat(32);
+    let place = place.with("PLURE_SECRET_KEY", demos_key().await).with("PLURE_ADDR", "127.0.0.1:0");
+    place.refuses(&["rotate-key"], "set PLURE_NEW_SECRET_KEY").await;
+    let place = place.with("PLURE_NEW_SECRET_KEY", &new);
+    assert!(!place.succeeds(&["rotate-key"]).await.contains("cannot be read"));
+    place.refuses(&["serve"], "encrypted with another key").await;
+    let place = place.with("PLURE_SECRET_KEY", new);
+    place.serve().await.stop().await;
+    assert_eq!(place.query::<i64>("SELECT seq FROM audit_log WHERE action = 'platform.key_rotated'").await.len(), 1);
+}
+
+#[tokio::test]
 async fn a_full_disk_refuses_the_change_in_words_and_loses_nothing() {
     let place = Installed::on_sqlite().await;
-    let server = place.serve_within(400).await;
+    let server = place.start(place.cramped(400, &["serve"])).await;
     let (admin, assistant) = (Browser::of("admin", &server.url).await, Assistant::with("bc", &server.url).await);
     let (mut saved, mut answer) = (0, (303, String::new()));
     while answer.0 == 303 && saved < 100 {

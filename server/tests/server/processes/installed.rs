@@ -65,6 +65,10 @@ pub async fn demo() -> &'static Demo {
     &original().await.demo
 }
 
+pub async fn demos_key() -> &'static str {
+    &original().await.key
+}
+
 pub struct Installed {
     pub folder: tempfile::TempDir,
     pub settings: BTreeMap<&'static str, String>,
@@ -83,9 +87,7 @@ impl Installed {
         let admin = sea_orm::Database::connect(format!("{server}/postgres")).await.unwrap();
         admin.execute_unprepared(&format!("CREATE DATABASE {name}")).await.unwrap();
         admin.close().await.unwrap();
-        Self::empty()
-            .with("PLURE_DATABASE_URL", format!("{server}/{name}"))
-            .with("PLURE_SECRET_KEY", &original().await.key)
+        Self::empty().with("PLURE_DATABASE_URL", format!("{server}/{name}")).with("PLURE_SECRET_KEY", demos_key().await)
     }
 
     pub async fn on_sqlite() -> Self {
@@ -118,7 +120,7 @@ impl Installed {
     }
 
     /// Nothing is inherited, so that a developer's own settings cannot point a test at real data.
-    pub fn program(&self, program: &str, arguments: &[&str]) -> Command {
+    fn program(&self, program: &str, arguments: &[&str]) -> Command {
         let mut command = Command::new(program);
         command.args(arguments).env_clear().envs(&self.settings).current_dir(&self.folder).kill_on_drop(true);
         command
@@ -158,12 +160,12 @@ impl Installed {
     }
 
     /// As if the disk had no more room than this for any one file.
-    pub async fn serve_within(&self, kibibytes: u32) -> Server {
-        let script = format!("trap '' XFSZ; ulimit -f {}; exec \"$0\" serve", kibibytes * 2);
-        self.start(self.program("/bin/sh", &["-c", &script, BINARY])).await
+    pub fn cramped(&self, kibibytes: u32, arguments: &[&str]) -> Command {
+        let script = format!("trap '' XFSZ; ulimit -f {}; exec \"$0\" \"$@\"", kibibytes * 2);
+        self.program("/bin/sh", &[&["-c", &script, BINARY], arguments].concat())
     }
 
-    async fn start(&self, mut command: Command) -> Server {
+    pub async fn start(&self, mut command: Command) -> Server {
         let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
         let log = self.folder.path().join(format!("{}.log", address.port()));
         command.env("PLURE_ADDR", address.to_string()).stdout(Stdio::piped()).stderr(fs::File::create(&log).unwrap());
