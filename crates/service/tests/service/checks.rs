@@ -58,9 +58,13 @@ impl Installation {
         problems(self.unchanged_by(operation).await).to_string()
     }
 
-    pub async fn assert_not_found<T>(&self, operation: impl Future<Output = Result<T>>) {
-        let error = self.unchanged_by(operation).await.err();
-        assert!(matches!(error, Some(Error::NotFound)), "expected not found, got {error:?}");
+    /// On the heap, since a debug build gives each of a test's dozens of operations its own room on the stack.
+    pub fn assert_not_found<T>(&self, operation: impl Future<Output = Result<T>>) -> impl Future<Output = ()> {
+        let operation = Box::pin(operation);
+        async {
+            let error = self.unchanged_by(operation).await.err();
+            assert!(matches!(error, Some(Error::NotFound)), "expected not found, got {error:?}");
+        }
     }
 
     pub async fn assert_forbidden<T>(&self, operation: impl Future<Output = Result<T>>) {
