@@ -39,12 +39,12 @@ fn example(arg: &Arg) -> Option<String> {
 }
 
 /// The `PLURE_*` variables that are set and mean nothing, as when one is misspelt.
-pub(crate) fn unknown_variables() -> Vec<String> {
-    const OF_COMMANDS: [&str; 3] = ["PLURE_NEW_SECRET_KEY", "PLURE_URL", "PLURE_API_KEY"];
-    let settings = <crate::settings::Settings as clap::Args>::augment_args(Command::new("plure"));
+pub(crate) fn unknown_variables(command: &Command) -> Vec<String> {
     let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
-    let is_known = |name: &str| settings.get_arguments().any(|arg| arg.get_env().is_some_and(|known| known == name));
-    names
-        .filter(|name| name.starts_with("PLURE_") && !OF_COMMANDS.contains(&name.as_str()) && !is_known(name))
-        .collect()
+    names.filter(|name| name.starts_with("PLURE_") && !reads(command, name)).collect()
+}
+
+fn reads(command: &Command, variable: &str) -> bool {
+    command.get_arguments().any(|arg| arg.get_env().is_some_and(|known| known == variable))
+        || command.get_subcommands().any(|command| reads(command, variable))
 }

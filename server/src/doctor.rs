@@ -12,12 +12,12 @@ use crate::{arguments, settings::Settings};
 const PATIENCE: Duration = Duration::from_secs(15);
 const ANSWER_LIMIT: usize = 64 * 1024;
 
-pub async fn run(settings: &Settings) -> ExitCode {
+pub async fn run(settings: &Settings, command: &clap::Command) -> ExitCode {
     let database = async { Ok(maintenance::examine_database(&settings.existing_location()?).await?) }.await;
     let key = key(settings, database.is_ok()).await;
     let (mail, address) = tokio::join!(mail(settings), address(settings));
     let unknown = |name| Finding::Warning(format!("{name} is not a setting; `plure --help` lists those that are"));
-    let variables = Ok(arguments::unknown_variables().into_iter().map(unknown).collect());
+    let variables = Ok(arguments::unknown_variables(command).into_iter().map(unknown).collect());
 
     let mut is_well = true;
     for (subject, findings) in

@@ -1,6 +1,6 @@
 use std::{path::PathBuf, process::ExitCode};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use plure::{arguments, as_code, backup, demo, doctor, key, logs, operator, serve, settings::Settings};
 use plure_practice::Size;
 use plure_service::maintenance::Existing;
@@ -101,7 +101,7 @@ async fn main() -> ExitCode {
         Command::Audit(Audit::Verify { tenant }) => operator::verify_audit(&settings, tenant.as_deref()).await,
         Command::ResetSecondFactor { email } => operator::reset_second_factor(&settings, &email).await.map(success),
         Command::ResetPassword { email } => operator::reset_password(&settings, &email).await.map(success),
-        Command::Doctor => Ok(doctor::run(&settings).await),
+        Command::Doctor => Ok(doctor::run(&settings, &Cli::command()).await),
         Command::Backup { file } => backup::backup(&settings, &file).await.map(success),
         Command::Restore { file, check: true, .. } => backup::check(&file).map(success),
         Command::Restore { file, replace, .. } => {

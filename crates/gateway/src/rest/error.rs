@@ -60,10 +60,8 @@ impl From<Failure> for ApiError {
             Failure::Other(error) => {
                 let reference = uuid::Uuid::now_v7().to_string();
                 tracing::error!(reference, %error, "a request to the API failed");
-                (
-                    Code::InternalError,
-                    format!("The server could not do this. Give its operator this reference: {reference}"),
-                )
+                let unknown = || format!("The server could not do this. Give its operator this reference: {reference}");
+                (Code::InternalError, error.out_of_space().map_or_else(unknown, |message| message.to_string()))
             }
         };
         Self { error: ErrorBody { code, message, details } }

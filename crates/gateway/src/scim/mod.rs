@@ -62,11 +62,9 @@ async fn answer(State(edge): State<Arc<Edge>>, request: Request) -> Response {
         error => {
             let reference = &random_token()[..12];
             tracing::error!(reference, %error, "a SCIM request failed");
-            refusal(
-                StatusCode::INTERNAL_SERVER_ERROR,
-                "",
-                format!("The server could not do this. Reference: {reference}"),
-            )
+            let unknown = || format!("The server could not do this. Reference: {reference}");
+            let detail = error.out_of_space().map_or_else(unknown, |message| message.to_string());
+            refusal(StatusCode::INTERNAL_SERVER_ERROR, "", detail)
         }
     })
 }
