@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, ensure};
-use plure_service::maintenance::{self, Existing, Finding, Summary};
+use plure_service::maintenance::{self, Existing, Summary, Unfinished};
 
 use crate::settings::Settings;
 
@@ -53,7 +53,7 @@ pub fn check(path: &Path) -> Result<()> {
 }
 
 /// The whole file is read once before the database is so much as opened.
-pub async fn restore(settings: &Settings, path: &Path, existing: Existing) -> Result<()> {
+pub async fn restore(settings: &Settings, path: &Path, existing: Existing, cancel_unfinished: bool) -> Result<()> {
     let (location, (file, _)) = (settings.location(), open_sound(path)?);
     settings.make_data_dir()?;
     let restored = maintenance::restore(&location, file, existing).await;
@@ -62,12 +62,20 @@ pub async fn restore(settings: &Settings, path: &Path, existing: Existing) -> Re
         None => anyhow!("nothing was restored: {cause}"),
     })?;
     println!("Restored {}.", describe(&summary)?);
-    let key_fits = match settings.key() {
-        Ok(key) => matches!(maintenance::examine_key(&location, &key).await.as_deref(), Ok([Finding::Fine(_), ..])),
-        Err(_) => false,
-    };
-    if !key_fits {
-        println!("To start the server, set PLURE_SECRET_KEY to the key that was in use when the backup was made.");
+    if !settings.key_fits().await {
+        let advice = "set PLURE_SECRET_KEY to the key that was in use when the backup was made";
+        ensure!(!cancel_unfinished, "nothing was cancelled; {advice}, and restore again");
+        println!("To start the server, {advice}.");
+    }
+    let Unfinished { runs, writes } = maintenance::unfinished(&location).await?;
+    let counts = format!("Runs under way: {runs}. Writes that wait for approval: {writes}.");
+    if cancel_unfinished {
+        let service = settings.open_existing().await?;
+        maintenance::cancel_unfinished(&service).await.and(service.close().await)?;
+        println!("{counts} They are cancelled.");
+    } else if runs + writes > 0 {
+        println!("{counts} If a server has worked on since the backup, they would repeat what it did.");
+        println!("In that case, restore again with --replace --cancel-unfinished before you start one.");
     }
     Ok(())
 }

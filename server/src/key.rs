@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use plure_service::{
     Location, SecretKey,
-    maintenance::{self, Rotated},
+    maintenance::{self, Finding, Rotated},
 };
 use secrecy::ExposeSecret;
 
@@ -43,6 +43,11 @@ impl Settings {
         }
     }
 
+    pub(crate) async fn key_fits(&self) -> bool {
+        let Ok(key) = self.key() else { return false };
+        matches!(maintenance::examine_key(&self.location(), &key).await.as_deref(), Ok([Finding::Fine(_), ..]))
+    }
+
     /// A key is made only together with its database: a new one for an old database would hide that the right one is lost.
     pub(crate) fn key_or_first(&self) -> Result<SecretKey> {
         if let (Some(file), Location::Sqlite(database)) = (self.key_file(), self.location())
@@ -57,6 +62,7 @@ impl Settings {
 /// The new key is on the disk before the database depends on it. If this is interrupted, running it again finishes it.
 pub async fn rotate(settings: &Settings, new: Option<&str>, old_is_lost: bool) -> Result<()> {
     let (location, file) = (settings.existing_location()?, settings.key_file());
+    ensure!(!(old_is_lost && settings.key_fits().await), "the present key fits, so leave out --old-key-is-lost");
     let old = (!old_is_lost).then(|| settings.key()).transpose()?;
     let given = new.map(|text| parse(text, "PLURE_NEW_SECRET_KEY")).transpose()?;
     let Some(file) = file else {
@@ -87,6 +93,6 @@ fn report(rotated: Option<Rotated>) {
     };
     println!("Secrets encrypted with the new key: {secrets}.");
     if unreadable > 0 {
-        println!("Secrets that cannot be read, and must be entered again: {unreadable}.");
+        println!("Secrets that cannot be read without the lost key: {unreadable}.");
     }
 }

@@ -56,6 +56,9 @@ enum Command {
         /// Overwrite a database that has accounts
         #[arg(long)]
         replace: bool,
+        /// Cancel the runs and waiting writes in it, which may have been carried out since it was made
+        #[arg(long, conflicts_with = "check")]
+        cancel_unfinished: bool,
         /// Only check that the file is whole
         #[arg(long, conflicts_with = "replace")]
         check: bool,
@@ -104,9 +107,9 @@ async fn main() -> ExitCode {
         Command::Doctor => Ok(doctor::run(&settings, &Cli::command()).await),
         Command::Backup { file } => backup::backup(&settings, &file).await.map(success),
         Command::Restore { file, check: true, .. } => backup::check(&file).map(success),
-        Command::Restore { file, replace, .. } => {
+        Command::Restore { file, replace, cancel_unfinished, .. } => {
             let existing = if replace { Existing::Replace } else { Existing::Keep };
-            backup::restore(&settings, &file, existing).await.map(success)
+            backup::restore(&settings, &file, existing, cancel_unfinished).await.map(success)
         }
         Command::RotateKey { new_secret_key, old_key_is_lost } => {
             key::rotate(&settings, new_secret_key.as_deref(), old_key_is_lost).await.map(success)

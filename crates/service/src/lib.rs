@@ -116,6 +116,7 @@ impl Service {
             emails_per_day: Arc::new(plure_domain::email::DAILY_LIMIT.into()),
         };
         tenants::prepare_platform(&service, key).await?;
+        service.db.remember_identity().await?;
         Ok(service)
     }
 

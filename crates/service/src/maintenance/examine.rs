@@ -108,12 +108,13 @@ pub async fn examine_key(location: &Location, key: &SecretKey) -> Result<Vec<Fin
         }
         let (vault, mut readable, mut unreadable) = (Vault::new(key), 0, 0);
         for column in SealedColumn::all(&schema) {
-            for (_, sealed) in column.values(db).await? {
+            for (_, sealed) in column.sample(db).await? {
                 *(if vault.open(&sealed).is_ok() { &mut readable } else { &mut unreadable }) += 1;
             }
         }
-        let lost = format!("stored secrets that were encrypted with a lost key: {unreadable}; have them entered again");
-        let fits = Finding::Fine(format!("it is the database's; stored secrets that it opens: {readable}"));
+        let lost =
+            format!("it cannot open {unreadable}, which a lost key encrypted; enter any that are still needed again");
+        let fits = Finding::Fine(format!("it is the database's; of a sample of stored secrets, it opens {readable}"));
         Ok([fits].into_iter().chain((unreadable > 0).then_some(Finding::Warning(lost))).collect())
     })
     .await

@@ -9,6 +9,7 @@ mod gauges;
 mod restore;
 mod rotation;
 mod schema;
+mod unfinished;
 
 pub use archive::{Summary, check};
 pub use backup::backup;
@@ -16,3 +17,4 @@ pub use examine::{Finding, examine_database, examine_key};
 pub use gauges::note_gauges;
 pub use restore::{Existing, restore};
 pub use rotation::{Rotated, rotate_key};
+pub use unfinished::{Unfinished, cancel_unfinished, unfinished};

@@ -15,6 +15,7 @@ use crate::{
 };
 
 const SUFFIX: &str = "_sealed";
+const AT_ONCE: usize = 25;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Rotated {
@@ -34,6 +35,11 @@ fn address(db: &impl ConnectionTrait) -> (&'static str, &'static str) {
     if db.get_database_backend() == DbBackend::Postgres { ("ctid", "tid") } else { ("rowid", "integer") }
 }
 
+async fn fetch(db: &impl ConnectionTrait, query: &str) -> Result<Vec<(String, Sealed)>> {
+    let rows = db.query_all_raw(sql(db, query, [])).await?;
+    Ok(rows.iter().map(|row| row.try_get_many_by_index()).collect::<Result<_, _>>()?)
+}
+
 impl SealedColumn {
     pub fn all(schema: &Schema) -> Vec<Self> {
         let columns = schema.tables.iter().flat_map(|table| table.columns.iter().map(move |column| (table, column)));
@@ -41,12 +47,38 @@ impl SealedColumn {
         sealed.map(|(table, column)| Self { table: quoted(&table.name), column: quoted(&column.name) }).collect()
     }
 
-    /// Each with its row's address.
-    pub async fn values(&self, db: &impl ConnectionTrait) -> Result<Vec<(String, Sealed)>> {
+    /// Gives each value after its row's address.
+    fn query(&self, db: &impl ConnectionTrait) -> String {
         let (Self { table, column }, (address, _)) = (self, address(db));
-        let query = format!("SELECT CAST({address} AS text), {column} FROM {table} WHERE {column} IS NOT NULL");
-        let rows = db.query_all_raw(sql(db, &query, [])).await?;
-        Ok(rows.iter().map(|row| row.try_get_many_by_index()).collect::<Result<_, _>>()?)
+        format!("SELECT CAST({address} AS text), {column} FROM {table} WHERE {column} IS NOT NULL")
+    }
+
+    pub async fn sample(&self, db: &impl ConnectionTrait) -> Result<Vec<(String, Sealed)>> {
+        fetch(db, &format!("{} LIMIT {AT_ONCE}", self.query(db))).await
+    }
+
+    /// A few at a time, since runs' steps come to gigabytes. PostgreSQL's addresses have no stable order, but its
+    /// cursor does not see the changes that are made under it.
+    async fn replace_each(
+        &self,
+        db: &DatabaseTransaction,
+        mut with: impl FnMut(Sealed) -> Option<Sealed>,
+    ) -> Result<()> {
+        let (is_postgres, query, mut last) = (db.get_database_backend() == DbBackend::Postgres, self.query(db), 0_i64);
+        if is_postgres {
+            db.execute_unprepared(&format!("CLOSE ALL; DECLARE sealed NO SCROLL CURSOR FOR {query}")).await?;
+        }
+        loop {
+            let page = match is_postgres {
+                true => fetch(db, &format!("FETCH {AT_ONCE} FROM sealed")).await?,
+                false => fetch(db, &format!("{query} AND rowid > {last} ORDER BY rowid LIMIT {AT_ONCE}")).await?,
+            };
+            let Some((address, _)) = page.last() else { return Ok(()) };
+            last = address.parse().unwrap_or(i64::MAX);
+            for (row, value) in page.into_iter().filter_map(|(row, value)| Some((row, with(value)?))) {
+                self.store(db, row, value).await?;
+            }
+        }
     }
 
     async fn store(&self, db: &impl ConnectionTrait, row: String, value: Sealed) -> Result<()> {
@@ -81,13 +113,13 @@ pub async fn rotate_key(location: &Location, old: Option<&SecretKey>, new: &Secr
 async fn rotate(db: &DatabaseTransaction, old: Option<Vault>, key: &SecretKey) -> Result<Rotated> {
     let (new, mut rotated) = (Vault::new(key), Rotated::default());
     for column in SealedColumn::all(&Schema::of(db).await?) {
-        for (row, sealed) in column.values(db).await? {
+        let reseal = |sealed| {
             // The new key may be the lost one, found again.
-            match old.iter().chain([&new]).find_map(|vault| vault.open(&sealed).ok()) {
-                Some(secret) => column.store(db, row, new.seal(&secret)).await.map(|()| rotated.secrets += 1)?,
-                None => rotated.unreadable += 1,
-            }
-        }
+            let secret = old.iter().chain([&new]).find_map(|vault| vault.open(&sealed).ok());
+            *(if secret.is_some() { &mut rotated.secrets } else { &mut rotated.unreadable }) += 1;
+            secret.map(|secret| new.seal(&secret))
+        };
+        column.replace_each(db, reseal).await?;
     }
     let fingerprint = Expr::value(key.fingerprint());
     platform::Entity::update_many().col_expr(platform::Column::KeyFingerprint, fingerprint).exec(db).await?;

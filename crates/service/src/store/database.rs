@@ -1,12 +1,19 @@
 //! Connecting, migrating and beginning transactions.
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::PathBuf,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use plure_migrations::{Migrator, MigratorTrait};
 use sea_orm::{
     AccessMode, ConnectOptions, ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr,
     IsolationLevel, SqliteTransactionMode, TransactionOptions, TransactionTrait,
-    sqlx::sqlite::{SqliteJournalMode, SqliteLockingMode, SqliteSynchronous},
+    sqlx::{
+        self,
+        sqlite::{SqliteJournalMode, SqliteLockingMode, SqliteSynchronous},
+    },
 };
 use secrecy::{ExposeSecret, SecretString};
 
@@ -24,10 +31,15 @@ pub struct Database {
     pub reader: DatabaseConnection,
     /// On SQLite, one connection: writers queue here instead of meeting "database is locked".
     pub writer: DatabaseConnection,
+    identity: Identity,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+/// What [`IDENTITY`] gave when the server started.
+type Identity = Arc<OnceLock<String>>;
+
+#[derive(Clone)]
 enum Company {
+    Serving(Identity),
     Shared,
     Alone,
 }
@@ -44,6 +56,11 @@ const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(10);
 const KNOWN_ALIVE: Duration = Duration::from_millis(100);
 /// How long a server that has just been stopped may take to let go.
 const LETTING_GO: Duration = Duration::from_secs(2);
+/// A rotation changes the first part, and a restore the second.
+const IDENTITY: &str = "SELECT key_fingerprint || tableoid::text FROM platform";
+/// A replica that vanishes in mid-transaction would otherwise keep its locks, and so stop the others, for hours.
+const LIMIT_IDLING: &str = "SELECT set_config('idle_in_transaction_session_timeout', '20s', false) \
+    WHERE current_setting('idle_in_transaction_session_timeout') = '0'";
 const SQLITE_BUSY: &str = "5";
 /// CORRUPT and NOTADB.
 const SQLITE_DAMAGED: [&str; 2] = ["11", "26"];
@@ -51,7 +68,8 @@ const SQLITE_DAMAGED: [&str; 2] = ["11", "26"];
 impl Database {
     /// Connects, and brings the schema up to date.
     pub async fn open(location: &Location) -> Result<Self> {
-        let database = Self::unmigrated(location).await?;
+        let identity = Identity::default();
+        let database = Self { identity: identity.clone(), ..Self::among(location, Company::Serving(identity)).await? };
         let transaction = database.begin_migrating().await?;
         migrate(&transaction).await?;
         transaction.commit().await?;
@@ -59,12 +77,28 @@ impl Database {
     }
 
     pub async fn unmigrated(location: &Location) -> Result<Self> {
-        let writer = connect(location, 1, Company::Shared).await?;
+        Self::among(location, Company::Shared).await
+    }
+
+    /// From now on, connections are refused if the database has been restored or its key rotated. That can happen
+    /// round a replica which is cut off from PostgreSQL, since it looks like one that has stopped.
+    pub async fn remember_identity(&self) -> Result<()> {
+        let db = &self.reader;
+        if db.get_database_backend() == DbBackend::Postgres
+            && let Some(row) = db.query_one_raw(sql(db, IDENTITY, [])).await?
+        {
+            _ = self.identity.set(row.try_get_by_index(0)?);
+        }
+        Ok(())
+    }
+
+    async fn among(location: &Location, company: Company) -> Result<Self> {
+        let writer = connect(location, 1, company.clone()).await?;
         let reader = match location {
-            Location::Sqlite(_) => connect(location, SQLITE_READERS, Company::Shared).await?,
+            Location::Sqlite(_) => connect(location, SQLITE_READERS, company).await?,
             Location::Postgres(_) => writer.clone(),
         };
-        Ok(Self { reader, writer })
+        Ok(Self { reader, writer, identity: Identity::default() })
     }
 
     /// Does `work` in one transaction, unless a server runs: that would go on with its old key and its old snapshots.
@@ -74,7 +108,7 @@ impl Database {
         let is_busy = |error: &Error| error.database_code().as_deref() == Some(SQLITE_BUSY);
         let begin = async {
             let writer = connect(location, 1, Company::Alone).await?;
-            let database = Self { reader: writer.clone(), writer };
+            let database = Self { reader: writer.clone(), writer, identity: Identity::default() };
             database.begin_migrating().await.map(|transaction| (database, transaction))
         };
         let (database, transaction) = begin.await.map_err(|error| if is_busy(&error) { in_use() } else { error })?;
@@ -153,14 +187,31 @@ async fn has_servers(db: &DatabaseTransaction) -> Result<bool> {
     Ok(db.query_one_raw(sql(db, query, [APPLICATION_NAME.into()])).await?.is_some())
 }
 
+async fn admit(connection: &mut sqlx::PgConnection, identity: Identity) -> Result<(), sqlx::Error> {
+    sqlx::query(LIMIT_IDLING).execute(&mut *connection).await?;
+    if let Some(known) = identity.get()
+        && *known != sqlx::query_scalar::<_, String>(IDENTITY).fetch_one(connection).await?
+    {
+        let advice = "the database was restored or its key rotated since this server started; restart the server";
+        return Err(sqlx::Error::Configuration(advice.into()));
+    }
+    Ok(())
+}
+
 async fn connect(location: &Location, sqlite_connections: u32, company: Company) -> Result<DatabaseConnection> {
-    let is_alone = company == Company::Alone;
+    let is_alone = matches!(company, Company::Alone);
     let mut options = match location {
         Location::Postgres(url) => {
             let mut options = ConnectOptions::new(url.expose_secret());
             (options.max_connections(POSTGRES_CONNECTIONS).acquire_timeout(ACQUIRE_TIMEOUT))
                 .test_before_acquire_if_idle_for(KNOWN_ALIVE)
                 .set_application_name(if is_alone { "plure maintenance" } else { APPLICATION_NAME });
+            if let Company::Serving(identity) = company {
+                options.map_sqlx_postgres_pool_opts(move |pool| {
+                    let identity = identity.clone();
+                    pool.after_connect(move |connection, _| Box::pin(admit(connection, identity.clone())))
+                });
+            }
             options
         }
         Location::Sqlite(path) => {
@@ -177,7 +228,7 @@ async fn connect(location: &Location, sqlite_connections: u32, company: Company)
                         // In KiB. Each connection has its own, and behind them is the system's cache.
                         .pragma("cache_size", "-1024");
                     match company {
-                        Company::Shared => sqlite.busy_timeout(Duration::from_secs(30)),
+                        Company::Serving(_) | Company::Shared => sqlite.busy_timeout(Duration::from_secs(30)),
                         Company::Alone => sqlite
                             .busy_timeout(LETTING_GO)
                             .locking_mode(SqliteLockingMode::Exclusive)

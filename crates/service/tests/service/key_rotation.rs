@@ -13,7 +13,7 @@ use crate::support::{Installation, KEY};
 
 const NEW: [u8; 32] = [8; 32];
 
-/// With one connection's secret, and two more in a table that no code knows.
+/// With one connection's secret, and 120 more, which is several pages, in a table that no code knows.
 async fn stopped() -> (Installation, ConnectionId) {
     let installation = Installation::empty().await;
     let mut settings = McpSettings::default();
@@ -24,7 +24,8 @@ async fn stopped() -> (Installation, ConnectionId) {
     let id = connections::create(&cx, definition, &"sample-secret".into()).await.unwrap();
     let raw = installation.raw().await;
     let later = "CREATE TABLE later (a_sealed text, b_sealed text, c_sealed text); \
-        INSERT INTO later SELECT secret_sealed, secret_sealed, NULL FROM connections";
+        WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 60) \
+        INSERT INTO later SELECT secret_sealed, secret_sealed, NULL FROM connections, n";
     raw.execute_unprepared(later).await.unwrap();
     raw.close().await.unwrap();
     installation.service.close().await.unwrap();
@@ -48,10 +49,10 @@ async fn every_sealed_column_gets_the_new_key_and_the_old_one_is_refused() {
 
     assert_eq!(
         rotate_key(&location, Some(&KEY.into()), &new).await.unwrap(),
-        Some(Rotated { secrets: 3, unreadable: 0 })
+        Some(Rotated { secrets: 121, unreadable: 0 })
     );
     assert_eq!(rotate_key(&location, Some(&KEY.into()), &new).await.unwrap(), None);
-    let opens_all = Finding::Fine("it is the database's; stored secrets that it opens: 3".into());
+    let opens_all = Finding::Fine("it is the database's; of a sample of stored secrets, it opens 51".into());
     assert_eq!(examine_key(&location, &new).await.unwrap(), [opens_all]);
     assert_eq!(secret(&installation, NEW, id).await.unwrap(), "sample-secret");
     assert!(secret(&installation, KEY, id).await.unwrap_err().to_string().contains("another key"));
@@ -61,10 +62,10 @@ async fn every_sealed_column_gets_the_new_key_and_the_old_one_is_refused() {
 async fn without_the_old_key_only_the_secrets_are_lost_and_only_until_it_is_found() {
     let (installation, id) = stopped().await;
     let (location, new) = (installation.location(), NEW.into());
-    assert_eq!(rotate_key(&location, None, &new).await.unwrap(), Some(Rotated { secrets: 0, unreadable: 3 }));
+    assert_eq!(rotate_key(&location, None, &new).await.unwrap(), Some(Rotated { secrets: 0, unreadable: 121 }));
     assert!(secret(&installation, NEW, id).await.unwrap_err().to_string().contains("must be entered again"));
     assert!(matches!(examine_key(&location, &new).await.unwrap()[..], [Finding::Fine(_), Finding::Warning(_)]));
 
-    rotate_key(&location, Some(&new), &KEY.into()).await.unwrap();
+    assert_eq!(rotate_key(&location, Some(&new), &KEY.into()).await.unwrap().unwrap().unreadable, 0);
     assert_eq!(secret(&installation, KEY, id).await.unwrap(), "sample-secret");
 }

@@ -151,6 +151,22 @@ async fn without_room_neither_leaves_anything_half_made() {
 }
 
 #[tokio::test]
+async fn a_restore_warns_of_unfinished_work_and_can_cancel_it() {
+    let (place, _postgres) = Installed::on_either().await;
+    let under_way = "state = 'queued', stop = NULL, ended_at = NULL";
+    place.execute(&format!("UPDATE runs SET {under_way} WHERE id = (SELECT id FROM runs ORDER BY id LIMIT 1)")).await;
+    let file = place.backup().await;
+    let said = place.succeeds(&["restore", "--replace", &file]).await;
+    assert!(said.contains("Runs under way: 1.") && said.contains("--cancel-unfinished"), "{said}");
+
+    place.succeeds(&["restore", "--replace", "--cancel-unfinished", &file]).await;
+    let left =
+        "SELECT state FROM runs WHERE ended_at IS NULL UNION SELECT state FROM held_writes WHERE state = 'waiting'";
+    assert_eq!(place.query::<String>(left).await, [""; 0]);
+    place.succeeds(&["audit", "verify"]).await;
+}
+
+#[tokio::test]
 async fn an_older_backup_is_migrated() {
     let (old, (place, _postgres)) = (Installed::empty(), Installed::on_either().await);
     fs::create_dir(old.data()).and_then(|()| fs::write(old.data().join("plure.db"), [])).unwrap();

@@ -67,6 +67,7 @@ async fn a_key_in_the_data_folder_is_replaced_there_and_the_old_one_kept() {
     place.refuses(&["rotate-key"], "a server is using the database").await;
     server.stop().await;
     assert_eq!(key(), old);
+    place.refuses(&["rotate-key", "--old-key-is-lost"], "the present key fits").await;
 
     place.succeeds(&["rotate-key"]).await;
     let (new, files) = (key(), fs::read_dir(place.data()).unwrap().map(|file| file.unwrap().path()));

@@ -154,6 +154,40 @@ async fn a_schedule_fires_once_though_both_find_it_due() {
 }
 
 #[tokio::test]
+async fn a_replica_that_freezes_inside_a_commit_does_not_stop_the_other_for_good() {
+    let Some(_postgres) = postgres().await else { return skipped() };
+    let Pair { place, one, other, .. } = Pair::start().await;
+    let (assistant, db) = (Assistant::with("bc", &one.url).await, place.raw().await);
+    let hold = db.begin().await.unwrap();
+    hold.execute_unprepared("SELECT 1 FROM audit_heads FOR UPDATE").await.unwrap();
+    let waiting = "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+    tokio::select! {
+        early = assistant.recall(&one.url, "order") => panic!("{early:?}"),
+        () = eventually("its writer waits", async || !place.query::<i32>(waiting).await.is_empty()) => {}
+    }
+    one.signal(Signal::STOP);
+    hold.commit().await.unwrap();
+    assistant.recall(&other.url, "order").await.unwrap();
+}
+
+#[tokio::test]
+async fn a_replica_that_was_cut_off_during_a_rotation_or_a_restore_does_not_go_on() {
+    let Some(_postgres) = postgres().await else { return skipped() };
+    let place = Installed::on_postgres().await.with("PLURE_NEW_SECRET_KEY", "cd".repeat(32));
+    let file = place.backup().await;
+    for command in [&["restore", "--replace", &file][..], &["rotate-key"]] {
+        let server = place.serve().await;
+        server.signal(Signal::STOP);
+        let ours = "datname = current_database() AND application_name = 'plure'";
+        place.execute(&format!("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE {ours}")).await;
+        place.succeeds(command).await;
+        server.signal(Signal::CONT);
+        assert_eq!(get(&server.url, "/readyz").await.0, 503);
+        eventually("it says why", async || server.log().contains("restart the server")).await;
+    }
+}
+
+#[tokio::test]
 async fn both_outlive_a_restart_of_the_database() {
     let Some(pg_ctl) = std::env::var_os("PLURE_TEST_PG_CTL") else { return skipped() };
     let (_alone, pair) = (POSTGRES.write().await, Pair::start().await);
