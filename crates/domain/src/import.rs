@@ -78,6 +78,7 @@ impl Answer {
 pub struct Missing {
     pub kind: Reference,
     pub name: String,
+    /// The first few that name it.
     pub files: BTreeSet<String>,
     pub answer: Option<Answer>,
 }

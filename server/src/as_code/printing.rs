@@ -13,9 +13,7 @@ pub fn plan(plan: &Plan) -> String {
         let fate = match (&missing.to, missing.answered) {
             (Some(other), _) => format!("mapped to “{other}”"),
             (None, true) => "left out".to_owned(),
-            (None, false) => {
-                format!("named in {}", some(&missing.files[..missing.files.len().min(3)], missing.files.len()))
-            }
+            (None, false) => format!("named in {}", missing.files.join(", ")),
         };
         lines.push(format!("? {} “{}” is missing: {fate}", missing.kind.key(), missing.name));
     }

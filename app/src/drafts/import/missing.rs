@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use plure_domain::{
     area::{Area, AreaKind},
     import::{Answer, Missing, Reference},
-    message::some_names,
     policy::Policy,
 };
 use plure_service::{
@@ -52,7 +51,7 @@ impl<'a> Questions<'a> {
     fn card(&self, is_answered: bool) -> Html {
         let form = Form::new("map");
         let row = |(index, missing): (usize, &Missing)| {
-            let files = say(&some_names(missing.files.iter().map(String::as_str)));
+            let files = Vec::from_iter(missing.files.iter().cloned()).join(", ");
             let what = html! { <span class="name">{revealed(&missing.name)}</span><small>{say(&missing.kind.label())}</small> };
             [what, html! { <small class="mono">{files}</small> }, self.answer(&form, index, missing)]
         };

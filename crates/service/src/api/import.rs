@@ -106,6 +106,7 @@ pub struct Missing {
     #[schema(schema_with = kinds)]
     pub kind: Reference,
     pub name: String,
+    /// The first few that name it.
     pub files: Vec<String>,
     pub answered: bool,
     /// What stands in for it.

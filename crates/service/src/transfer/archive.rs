@@ -18,6 +18,7 @@ use zip::{ZipArchive, ZipWriter, write::SimpleFileOptions};
 use crate::{Error, Result};
 
 pub const FOLDERS: [&str; 4] = ["agents", "knowledge", "roles", "skills"];
+const PATH_LIMIT: usize = 300;
 const MB: usize = 1_000_000;
 
 /// Contents by path, with `/` between folders. All but PDFs are UTF-8, with LF between lines.
@@ -112,6 +113,8 @@ impl Files {
         for (written, mut content) in contents {
             if !is_inside(&written) {
                 return Err(outside(&written));
+            } else if written.chars().count() > PATH_LIMIT {
+                return Err(msg!("A path can have at most {limit} characters.", limit = PATH_LIMIT));
             }
             let parts: Vec<_> = written.split(['/', '\\']).filter(|part| !["", "."].contains(part)).collect();
             if !is_binary(&written) {

@@ -25,6 +25,10 @@ use super::{
 };
 use crate::drafts::proposals::LayerOrList;
 
+pub(super) const MISSING_LIMIT: usize = 5_000;
+const FILES_NAMED: usize = 3;
+const KEPT_LIMIT: usize = 50;
+
 #[derive(Clone, Debug, Serialize)]
 pub struct Choice {
     pub kind: Reference,
@@ -149,11 +153,15 @@ impl<'a> Resolver<'a> {
         if let Some(found) = find(name) {
             return Some(found);
         }
+        if self.missing.len() > MISSING_LIMIT {
+            return None;
+        }
         let key = (kind, name_key(name));
         let answer = self.answers.get(&key).copied().or(self.choices.leave_out_the_rest.then_some(&Answer::LeaveOut));
         let answer = answer.filter(|answer| kind.can_be_left_out() || **answer != Answer::LeaveOut);
         let new = || Missing { kind, name: name.to_owned(), files: BTreeSet::new(), answer: answer.cloned() };
-        self.missing.entry(key).or_insert_with(new).files.insert(self.path.to_owned());
+        let files = &mut self.missing.entry(key).or_insert_with(new).files;
+        files.extend((files.len() < FILES_NAMED).then(|| self.path.to_owned()));
         let Some(Answer::Use(other)) = answer else { return None };
         let found = find(other);
         if found.is_none() {
@@ -213,6 +221,10 @@ impl<'a> Resolver<'a> {
         // Until a missing parent is mapped, the chain is broken, and so allows nothing.
         let parent = parent
             .map(|name| self.find(Reference::Parent, name, |name| known.agent(name)).unwrap_or(AgentId(Uuid::nil())));
+        if file.kept.len() > KEPT_LIMIT {
+            self.problems
+                .add("kept", msg!("An agent can keep at most {limit} former ancestors' limits.", limit = KEPT_LIMIT));
+        }
         let text = |written: &Option<String>| written.clone().unwrap_or_default();
         let kept =
             file.kept.iter().map(|kept| KeptLimits { from: kept.from.clone(), limits: self.limits(&kept.access) });

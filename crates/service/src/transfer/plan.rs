@@ -15,7 +15,7 @@ use super::{
     Choices, Source, check,
     export::{agent_file, role_file},
     form::AgentFile,
-    names::{Known, Resolver},
+    names::{Known, MISSING_LIMIT, Resolver},
     read::{Faults, code_of, is_unseen},
 };
 use crate::{store::prelude::*, versions};
@@ -51,6 +51,11 @@ pub async fn plan(
     planner.add_agents();
     let Planner { names, faults, mut set, .. } = planner;
     faults.into_problems().or_ok()?;
+    if names.missing.len() > MISSING_LIMIT {
+        let message =
+            msg!("More than {limit} things are missing. Add them to the tenant first.", limit = MISSING_LIMIT);
+        return Err(Error::refused(message));
+    }
     set.missing = names.missing.into_values().collect();
     set.unchanged = source.roles.len() + source.skills.len() + source.agents.len() - set.len();
     if set.unanswered().next().is_none() {

@@ -2,7 +2,14 @@
 
 use std::collections::HashMap;
 
-use plure_domain::{Keyed, Message, Problems, area::Endpoint, msg, skill::SkillDefinition, skill_file, text::name_key};
+use plure_domain::{
+    Keyed, Message, Problems,
+    area::Endpoint,
+    msg,
+    skill::{self, SkillDefinition},
+    skill_file,
+    text::name_key,
+};
 use serde::de::DeserializeOwned;
 
 use super::{
@@ -70,10 +77,7 @@ impl Faults {
 
     pub fn into_problems(mut self) -> Problems {
         if self.1 > PROBLEMS_SHOWN {
-            self.0.add(
-                "",
-                msg!("Only the first {shown} of {count} problems are shown.", shown = PROBLEMS_SHOWN, count = self.1),
-            );
+            self.0.add("", msg!("Only the first {count} problems are shown.", count = PROBLEMS_SHOWN));
         }
         self.0
     }
@@ -94,6 +98,9 @@ impl Source {
         for path in files.0.keys() {
             if let Err((line, problem)) = source.add(path, files.text(path).unwrap_or_default()) {
                 faults.add(path, line, problem);
+            }
+            if faults.1 > PROBLEMS_SHOWN {
+                break;
             }
         }
         for (path, agent) in &source.agents {
@@ -127,7 +134,12 @@ impl Source {
                 let misplaced = msg!("A skill's folder goes in skills/bc, skills/crm or skills/mcp.");
                 let endpoint = Endpoint::from_key(folder).ok_or((None, misplaced))?;
                 check_size(text)?;
-                self.skills.push((path.to_owned(), skill_file::parse(text, endpoint).map_err(|why| (None, why))?));
+                let skill = skill_file::parse(text, endpoint).map_err(|why| (None, why))?;
+                // Its front matter may have aliases, so it is measured before it is kept.
+                if serde_json::json!(skill.extra).to_string().len() > skill::SIZE_LIMIT {
+                    return Err((None, skill::too_large()));
+                }
+                self.skills.push((path.to_owned(), skill));
             }
             // Notepad adds this ending unseen.
             ["agents" | "roles", ..] if lower.strip_suffix(".txt").is_some_and(is_yaml) => {
@@ -148,13 +160,16 @@ fn yaml<T: DeserializeOwned>(text: &str) -> Result<T, (Option<usize>, Message)> 
     if text.trim().is_empty() {
         return Err((None, msg!("This file is empty.")));
     }
-    serde_saphyr::from_str(text).map_err(|error: serde_saphyr::Error| {
+    // With aliases, a small file could stand for a huge one.
+    let options = serde_saphyr::options! { budget: serde_saphyr::budget! { max_aliases: 0 } };
+    serde_saphyr::from_str_with_options(text, options).map_err(|error: serde_saphyr::Error| {
         let said = error.without_snippet().to_string();
         let cause = said.rsplit_once(" at line ").map_or(said.as_str(), |(cause, _)| cause);
         let line = error.location().map(|at| at.line() as usize).filter(|line| *line > 0);
         let written = line.and_then(|line| text.lines().nth(line - 1)).unwrap_or_default();
         let problem = match written.chars().find(|c| is_unseen(*c)) {
             Some(unseen) => msg!("This line has an invisible character ({code}). Retype it.", code = code_of(unseen)),
+            None if error.budget_breach().is_some() => msg!("Write this out in full, without aliases or deep nesting."),
             None if cause.contains("null into string") => msg!("Fill this in."),
             None => msg!("This cannot be read: {cause}.", cause = cause),
         };

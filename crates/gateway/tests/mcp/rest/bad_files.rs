@@ -54,6 +54,7 @@ async fn a_bad_file_is_refused_with_its_path_and_line_and_nothing_is_imported() 
         ("agents/a.yaml", "name:\u{a0}A", "agents/a.yaml:1: This line has an invisible character (U+00A0)."),
         ("agents/a.yaml", "name: WMS\u{a0}Basic", "agents/a.yaml:1: name: This line has an invisible character"),
         ("agents/a.yaml", "name:\nicon: cart", "agents/a.yaml:1: Fill this in."),
+        ("agents/a.yaml", "name: &a A\ncategory: *a", "agents/a.yaml:2: Write this out in full"),
         ("agents/a.yaml", " \n", "agents/a.yaml: This file is empty."),
         ("agents/a.yaml", "# A\nname: None", "agents/a.yaml:2: name: “none” is reserved"),
         ("agents/a.yaml", "name: Sales", "agents/a.yaml:1: name: This is a system agent's name."),
@@ -122,4 +123,19 @@ fn an_archive_past_a_limit_is_refused() {
     let mut linking = zip::ZipWriter::new(Cursor::new(Vec::new()));
     linking.add_symlink("agents/a.yaml", "../../elsewhere", options).unwrap();
     assert!(Files::of_zip(linking.finish().unwrap().get_ref()).unwrap_err().to_string().contains("leads outside"));
+}
+
+#[tokio::test]
+async fn a_small_file_cannot_make_a_huge_plan() {
+    let site = Site::new().await;
+    let api = site.api().await;
+    let tools: Vec<_> = (0..5_001).map(|number| format!("t{number}")).collect();
+    let long_path = format!("agents/{}.yaml", "a".repeat(300));
+    for (path, text, cause) in [
+        ("agents/a.yaml", format!("name: A\naccess: {{tools: [{}]}}", tools.join(", ")), "More than 5000 things"),
+        ("agents/a.yaml", format!("name: A\nkept: [{}]", "{from: B}, ".repeat(51)), "at most 50 former"),
+        (long_path.as_str(), "name: A".to_owned(), "at most 300 characters"),
+    ] {
+        assert!(api.dry_run(IMPORT, &json!({"files": {path: text}})).await.problem().contains(cause), "{cause}");
+    }
 }
