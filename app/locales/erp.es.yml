@@ -79,6 +79,7 @@
 "Sign-in address": "Dirección de inicio de sesión"
 "Directory (tenant) ID": "ID de directorio (inquilino)"
 "Application (client) ID": "ID de aplicación (cliente)"
+"In a national cloud": "En una nube nacional"
 "On premises, or in a national cloud": "En servidores propios o en una nube nacional"
 
 "Every table is in an area.": "Todas las tablas están en un área."

@@ -81,6 +81,9 @@ impl Objects {
         self.add("skill", policy.skills().iter().find(|skill| skill.version > 1).unwrap().id);
         let file = b"---\nname: spare\ndescription: Nothing lists it.\n---\nGuidance.";
         self.add("unused_skill", skills::import(admin, file, Endpoint::Bc).await?.saved.subject.id());
+        for (name, endpoint) in [("bc", Endpoint::Bc), ("crm", Endpoint::Crm)] {
+            self.add(name, policy.connections.iter().find(|it| it.endpoint() == endpoint).unwrap().id);
+        }
         self.add("role", policy.role_named("Sales clerk").unwrap().id);
         self.add("unused_role", roles::create(admin, RoleDefinition::starting("Spare", Endpoint::Bc)).await?);
         Ok(())

@@ -28,7 +28,7 @@ pub fn panel(connection: &Connection) -> Html {
 }
 
 fn name(text: String) -> Html {
-    html! { <span class="name">{text}</span> }
+    html! { <span class="name md:whitespace-nowrap">{text}</span> }
 }
 
 pub fn names<'a>(names: impl IntoIterator<Item = &'a str>) -> Html {

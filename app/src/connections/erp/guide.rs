@@ -30,12 +30,14 @@ pub fn folded(kind: Endpoint) -> Html {
     let last = t!("Enter the IDs and the secret in this connection's settings, and test it.");
     let steps = register.into_iter().chain(admit).chain([last]).map(|step| html! { <li>{step}</li> });
     html! {
-        <details class="card">
-            <summary class="font-medium">{t!("How to set up the app in Microsoft Entra")}</summary>
-            <div class="stack mt-3">
-                <ol class="guide">{each(steps)}</ol>
-                <p class="hint">{t!("Every call acts as this app, so its permissions are the most that any role or agent can do. Who asked is in the audit log here.")}</p>
-            </div>
-        </details>
+        <div class="card">
+            <details>
+                <summary class="font-medium">{t!("How to set up the app in Microsoft Entra")}</summary>
+                <div class="stack mt-3">
+                    <ol class="guide">{each(steps)}</ol>
+                    <p class="hint">{t!("Every call acts as this app, so its permissions are the most that any role or agent can do. Who asked is in the audit log here.")}</p>
+                </div>
+            </details>
+        </div>
     }
 }

@@ -87,7 +87,7 @@ pub fn fields(form: &Form, kind: Endpoint, stored: Option<&Connection>) -> Html 
         </div>
         {secret_field(form, t!("Client secret"), stored)}
         <details open=is_elsewhere>
-            <summary>{t!("On premises, or in a national cloud")}</summary>
+            <summary>{if kind == Endpoint::Bc { t!("On premises, or in a national cloud") } else { t!("In a national cloud") }}</summary>
             <div class="stack mt-3">{own_address}{sign_in.placeholder(MICROSOFT_SIGN_IN.to_owned())}</div>
         </details>
     }

@@ -54,7 +54,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         };
         let body = html! {
             <p class="text-muted">{t!("The standard API has no warehouse receipts, shipments, put-aways, picks, movements or counts. If an extension publishes them as an API, give each of its entity sets a section here.")}</p>
-            {choice.wrap_as("filters items-end", html! { {field}{button(t!("List its entity sets"))} })}
+            {choice.wrap_as("filters", html! { <div class="w-80 max-w-full">{field}</div>{button(t!("List its entity sets"))} })}
             {(!others.is_empty()).then(|| html! { <p class="hint">{t!("Also mapped:")}{each(others)}</p> })}
             {results(sets)}
         };
@@ -71,7 +71,8 @@ fn mapping(connection: &Connection, api: &str, rows: &BTreeMap<&str, (&str, Opti
         let allows = match table {
             None => badge(Tone::Warning, t!("Not found")),
             Some(table) => html! {
-                {if table.writes.is_empty() { t!("Reading") } else { t!("Reading and writing") }}" "
+                {if table.writes.is_empty() { t!("Reading") } else { t!("Reading and writing") }}
+                {(!table.actions.is_empty()).then_some(" · ")}
                 {names(table.actions.iter().map(|action| action.name.as_str()))}
             },
         };
