@@ -71,26 +71,32 @@ impl Client {
         Self { networks, ..Self::default() }
     }
 
-    fn build(&self, redirects: Policy) -> Result<reqwest::Client, Error> {
+    fn build(&self, redirects: impl Fn() -> Policy) -> Result<reqwest::Client, Error> {
         #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but the database and mail use it too")]
         let provider = rustls::crypto::ring::default_provider();
         // It fails only if there is one already.
         _ = provider.install_default();
-        let builder = reqwest::Client::builder()
-            // A proxy would resolve names itself, out of our sight.
-            .no_proxy()
-            .dns_resolver(Resolver(self.networks.clone()))
-            .redirect(redirects)
-            .connect_timeout(CONNECT_TIMEOUT)
-            .user_agent(concat!("plure/", env!("CARGO_PKG_VERSION")));
-        Ok(builder.build()?)
+        let builder = || {
+            reqwest::Client::builder()
+                // A proxy would resolve names itself, out of our sight.
+                .no_proxy()
+                .dns_resolver(Resolver(self.networks.clone()))
+                .redirect(redirects())
+                .connect_timeout(CONNECT_TIMEOUT)
+                .user_agent(concat!("plure/", env!("CARGO_PKG_VERSION")))
+        };
+        Ok(builder().build().or_else(|error| {
+            // Plain HTTP, as to the demo's stand-ins, needs none.
+            tracing::warn!(cause = %Error::from(error), "no root certificates, so every HTTPS request will fail");
+            builder().tls_certs_only([]).build()
+        })?)
     }
 
     /// For a library that calls only below `url`: a literal address elsewhere would go unchecked.
     /// It has no limit on the time to answer, so the caller sets one.
     pub fn for_library(&self, url: &Url) -> Result<reqwest::Client, Error> {
         check_literal(&self.networks, url)?;
-        self.direct.get_or_init(|| self.build(Policy::none())).clone()
+        self.direct.get_or_init(|| self.build(Policy::none)).clone()
     }
 
     /// Its time limit covers the whole answer. Read the body with [`read`].
@@ -101,9 +107,11 @@ impl Client {
     /// The body of a successful answer, of at most `limit` bytes. It follows redirects.
     pub async fn get_json(&self, url: &Url, limit: usize) -> Result<Fetched, Error> {
         check_literal(&self.networks, url)?;
-        let networks = self.networks.clone();
-        let policy = || Policy::custom(move |attempt| judge_redirect(&networks, attempt));
-        let request = self.following.get_or_init(|| self.build(policy())).clone()?.get(url.clone());
+        let policy = || {
+            let networks = self.networks.clone();
+            Policy::custom(move |attempt| judge_redirect(&networks, attempt))
+        };
+        let request = self.following.get_or_init(|| self.build(policy)).clone()?.get(url.clone());
         let response = request.timeout(ANSWER_TIMEOUT).header(header::ACCEPT, "application/json").send().await?;
         if !response.status().is_success() {
             return Err(Error::Status(response.status().as_u16()));
