@@ -1,4 +1,4 @@
-//! A connection and a waiting write, for `cases.txt`. Nothing is called: this server allows no private address.
+//! A connection and a waiting write, for `cases.txt`.
 
 use plure_domain::{
     connection::{ConnectionDefinition, Target, upstream::McpSettings},
@@ -13,8 +13,14 @@ use plure_service::{
 };
 use serde_json::json;
 
+/// An address at which the tests' own stand-ins answer 404. The site may reach loopback, so no other will do.
+pub async fn no_server(admin: &OpContext) -> Result<String> {
+    let stand_in = connections::list(admin).await?.remove(0).connection.definition.target.address();
+    Ok(format!("{stand_in}/no-server"))
+}
+
 pub async fn objects(service: &Service, admin: &OpContext, member: &OpContext) -> Result<[(&'static str, String); 3]> {
-    let target = Target::Mcp(McpSettings { url: "http://127.0.0.1:9/mcp".into(), ..Default::default() });
+    let target = Target::Mcp(McpSettings { url: no_server(admin).await?, ..Default::default() });
     let definition = ConnectionDefinition { name: "Intranet".into(), writes: Default::default(), target };
     let connection = connections::create(admin, definition, &"".into()).await?;
 

@@ -1,7 +1,5 @@
 //! An MCP server with a tool in each state, for `cases.txt`.
 
-use std::{net::TcpListener, sync::LazyLock};
-
 use plure_domain::{
     connection::{
         ConnectionDefinition, Target,
@@ -17,11 +15,8 @@ use plure_service::{
 
 use crate::site::Site;
 
-/// Its address. The site may not reach loopback, so nothing arrives here.
-static SERVER: LazyLock<TcpListener> = LazyLock::new(|| TcpListener::bind("127.0.0.1:0").unwrap());
-
 pub async fn objects(site: &Site, admin: &OpContext) -> Result<[(&'static str, String); 3]> {
-    let url = format!("http://{}/mcp", SERVER.local_addr().unwrap());
+    let url = crate::connections::no_server(admin).await?;
     let target = Target::Mcp(McpSettings { url, auth: Auth::PersonalOAuth, ..Default::default() });
     let definition = ConnectionDefinition { name: "Handbook".into(), writes: Default::default(), target };
     let id = connections::create(admin, definition, &"".into()).await?;
