@@ -1,4 +1,4 @@
-"""A read of Business Central and a query of Dataverse, through the demo's stand-ins, on the large demo and the small."""
+"""A read of Business Central and a query of Dataverse, through the stand-ins, on the large demo and the small."""
 
 import json
 import statistics

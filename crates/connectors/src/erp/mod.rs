@@ -61,10 +61,18 @@ impl Error {
         }
     }
 
+    /// Whether the same request would fare the same later, as for a record that is gone.
+    pub fn is_final(&self) -> bool {
+        matches!(
+            self,
+            Self::TooLong(_) | Self::Status { status: 400 | 404 | 405 | 409 | 412 | 501, message: Some(_), .. }
+        )
+    }
+
     /// Whether it says something of the connection, and not only of one request.
     pub fn is_of_connection(&self) -> bool {
         match self {
-            Self::Status { status, message, .. } => message.is_none() || matches!(status, 401 | 429 | 502..),
+            Self::Status { status, message, .. } => message.is_none() || matches!(status, 401 | 408 | 429 | 502..),
             Self::TooLong(_) | Self::Busy => false,
             _ => true,
         }

@@ -4,4 +4,4 @@ mod entity_sets;
 mod tables;
 
 pub use entity_sets::{EntitySet, WAREHOUSE_SECTIONS};
-pub use tables::{STANDARD_TABLES, StandardTable};
+pub use tables::{BOOKKEEPING_TABLES, STANDARD_TABLES, StandardTable};

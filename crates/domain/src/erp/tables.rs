@@ -13,10 +13,11 @@ const fn table(area: &'static str, name: &'static str, usual: &'static str) -> S
     StandardTable { name, area, usual }
 }
 
-const ACTIVITY: &str = "activitytypecode regardingobjectid scheduledend statuscode ownerid";
+const ACTIVITY: &str = "regardingobjectid scheduledend statuscode ownerid";
 const LINE: &str = "productid quantity priceperunit extendedamount";
 
-pub static STANDARD_TABLES: [StandardTable; 28] = [
+/// `activitypointer` is not here: it has a row for every kind of activity, those of other areas too.
+pub static STANDARD_TABLES: [StandardTable; 27] = [
     table("crm_accounts", "account", "accountnumber address1_city telephone1 emailaddress1 primarycontactid statecode"),
     table("crm_accounts", "contact", "jobtitle parentcustomerid emailaddress1 telephone1 statecode"),
     table("crm_accounts", "customeraddress", "parentid line1 city country"),
@@ -26,7 +27,6 @@ pub static STANDARD_TABLES: [StandardTable; 28] = [
     table("crm_opportunities", "competitor", "websiteurl"),
     table("crm_cases", "incident", "ticketnumber customerid prioritycode statuscode createdon ownerid"),
     table("crm_cases", "incidentresolution", "incidentid actualend"),
-    table("crm_activities", "activitypointer", ACTIVITY),
     table("crm_activities", "activityparty", "activityid partyid participationtypemask"),
     table("crm_activities", "annotation", "objectid notetext createdon"),
     table("crm_activities", "appointment", ACTIVITY),
@@ -45,6 +45,27 @@ pub static STANDARD_TABLES: [StandardTable; 28] = [
     table("crm_marketing", "msdynmkt_marketingform", "statuscode"),
     table("crm_marketing", "msdynmkt_sms", "statuscode"),
     table("crm_marketing", "msdynmkt_pushnotification", "statuscode"),
+];
+
+/// What Dataverse itself keeps about a record, and deletes with it. Activities are checked by their own tables.
+pub const BOOKKEEPING_TABLES: [&str; 17] = [
+    "actioncard",
+    "activitymimeattachment",
+    "activitypointer",
+    "asyncoperation",
+    "bulkdeletefailure",
+    "duplicaterecord",
+    "fileattachment",
+    "mailboxtrackingfolder",
+    "postfollow",
+    "postregarding",
+    "postrole",
+    "principalobjectattributeaccess",
+    "processsession",
+    "queueitem",
+    "slakpiinstance",
+    "syncerror",
+    "userentityinstancedata",
 ];
 
 impl StandardTable {

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod business_central;
+mod cascade;
 mod check;
 mod crm;
 mod describe;

@@ -122,13 +122,18 @@ impl Session {
     }
 
     /// The same for a write, whose failure may leave its outcome unknown.
-    pub async fn heard_of_write<T>(&self, result: erp::Result<T>) -> Reply<T> {
+    pub async fn heard_of_write<T>(&self, result: erp::Result<T>, is_action: bool) -> Reply<T> {
         self.note(result.as_ref().err()).await;
         result.map_err(|error| match error.leaves_doubt() {
             true => Refusal::Unknown(format!(
                 "Outcome unknown: the write was sent to {}, and {error}. It may have happened, so read the record \
                 before you send it again.",
                 self.label()
+            )),
+            // Such as posting and sending, where the posting stands although the email fails.
+            false if is_action && matches!(error.status(), Some(400 | 403 | 409 | 500)) => Refusal::Failed(format!(
+                "{} An action can stop part-way, so check what it changed before you run it again.",
+                self.failure(&error)
             )),
             false => self.refusal(&error),
         })
@@ -163,20 +168,16 @@ impl Session {
             }
             TooLong(_) => "Use a shorter filter.".to_owned(),
             Garbled(_) => "Ask for fewer rows or fields; if it lasts, tell a tenant administrator.".to_owned(),
-            _ if error.is_of_connection() || *error == Busy => "Try again later.".to_owned(),
-            _ => "Nothing was changed.".to_owned(),
+            _ if error.is_final() => return self.failure(error),
+            _ => "Try again later.".to_owned(),
         };
         format!("{} {advice}", self.failure(error))
     }
 
     fn refusal(&self, error: &erp::Error) -> Refusal {
         let text = self.explanation(error);
-        // The service's own no, such as for a record that is gone, would be the same next time.
-        if error.is_of_connection() || *error == erp::Error::Busy {
-            Refusal::Failed(text)
-        } else {
-            Refusal::Refused(text)
-        }
+        // At its release, a refusal cancels a waiting write, and a failure leaves it waiting.
+        if error.is_final() { Refusal::Refused(text) } else { Refusal::Failed(text) }
     }
 }
 

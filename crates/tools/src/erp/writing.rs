@@ -1,13 +1,14 @@
 //! Planning a write to either system. Nothing is sent here: the call's path does that, at most once.
 
-use futures_util::{FutureExt, future::try_join_all};
+use futures_util::FutureExt;
 use plure_connectors::{erp::Request, http::Method};
-use plure_domain::odata::{self, Link, Need, Projection, Table, Tables, Verb, quoted};
+use plure_domain::odata::{self, Projection, Table, Tables, Verb, quoted};
 use serde::Serialize;
 use serde_json::Value;
 
 use super::{
     arguments::Object,
+    cascade,
     reading::{Place, etag, version},
     session::Session,
 };
@@ -85,7 +86,7 @@ pub async fn plan(mut session: Session, place: Place, order: Order) -> Reply<Wri
         }
     }
     if matches!(order.change, Change::Delete) {
-        check_cascades(&session, &table.links, &request).await?;
+        cascade::check(&mut session, table.clone(), request.path.clone()).await?;
     }
 
     let mut summary = format!("{lead} {}", called(&table, row.as_ref().unwrap_or(&order.values.clone().into())));
@@ -101,9 +102,10 @@ pub async fn plan(mut session: Session, place: Place, order: Order) -> Reply<Wri
         present.into()
     });
     let (connection, company) = (Some(session.connection()), place.company.clone());
+    let is_action = matches!(order.change, Change::Action(_));
     let send = async move {
         let answer = session.system.remote.json(Request { method, body, ..request }).await;
-        let answer = session.heard_of_write(answer).await?;
+        let answer = session.heard_of_write(answer, is_action).await?;
         let record = Some(projection.compact(&answer)).filter(|record| !record.is_empty());
         Output::of(Written { status, company: place.company, record, version: version(&answer) })
     };
@@ -123,19 +125,4 @@ async fn parent_called(session: &Session, place: &Place, row: Option<&Value>) ->
     let segment = parent.table.segment(session.dialect(), &parent.table.set, id)?;
     let row = session.heard(session.system.remote.json(Request::get(place.base.clone()).at(segment)).await).await?;
     Ok(Some(called(&parent.table, &row)))
-}
-
-/// Dataverse deletes an account's opportunities and cases with it, which is a write to their areas.
-async fn check_cascades(session: &Session, links: &[Link], record: &Request) -> Reply<()> {
-    let check = async |link: &Link| {
-        let Err(stop) = session.check(&link.target, Need::Write) else { return Ok(()) };
-        let related = Request::get(record.path.clone()).at(&link.name).with("$top", "1");
-        let related = session.heard(session.system.remote.json(related).await).await?;
-        match related["value"].as_array() {
-            Some(rows) if rows.is_empty() => Ok(()),
-            _ => Err(Refusal::from(stop.at("Related records would be deleted with it"))),
-        }
-    };
-    let reaching = links.iter().filter(|link| link.cascades && session.area_of(&link.target).is_some());
-    try_join_all(reaching.map(check).collect::<Vec<_>>()).await.map(drop)
 }

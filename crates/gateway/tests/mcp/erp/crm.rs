@@ -95,6 +95,24 @@ async fn every_table_that_a_call_reaches_is_checked_against_its_area() {
 }
 
 #[tokio::test]
+async fn a_deletion_needs_write_on_all_that_goes_with_it() {
+    let rig = Rig::new(Endpoint::Crm).await;
+    let delete = async |client: &Client, name: &str| {
+        let id = find(client, "account", json!({"name": name})).await["accountid"].take();
+        client.call("crm_delete", json!({"table": "account", "id": id})).await
+    };
+    // The account has no case, but its contact has one.
+    assert_refused(delete(&rig.client(&[], &["crm_accounts"]).await, "Margie's Travel").await, "needs Write on Cases");
+    let client = rig.client(&[], &["crm_accounts", "crm_cases", "crm_activities"]).await;
+    assert_refused(delete(&client, "Northwind Traders").await, "`cts_warranty` is in no area");
+    assert_eq!(rig.sent("DELETE"), 0);
+
+    delete(&client, "Margie's Travel").await.unwrap();
+    assert_eq!(find(&client, "incident", json!({"ticketnumber": "CAS-01043"})).await, Value::Null);
+    assert_refused(client.call("crm_query", json!({"table": "activitypointer"})).await, "is in no area");
+}
+
+#[tokio::test]
 async fn an_update_never_creates() {
     let rig = Rig::new(Endpoint::Crm).await;
     let client = rig.client(&[], &["crm_leads"]).await;

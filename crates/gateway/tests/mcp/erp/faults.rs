@@ -15,7 +15,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use futures_util::{future::join_all, stream};
-use plure_domain::{area::Endpoint, audit::Outcome};
+use plure_domain::{area::Endpoint, audit::Outcome, connection::WriteMode, writes::WriteState};
 use plure_practice::stand_ins::microsoft;
 use plure_service::connections;
 use serde_json::{Value, json};
@@ -24,7 +24,7 @@ use tokio::{
     time::{Duration, sleep},
 };
 
-use super::{Rig, column, query, with};
+use super::{Rig, column, id_of, query, with};
 use crate::client::{Client, assert_refused};
 
 async fn orders(client: &Client) -> Result<Value, String> {
@@ -92,6 +92,33 @@ async fn a_write_is_sent_again_only_if_it_was_not_begun() {
         );
     }
     assert_eq!(column(&orders(&client).await.unwrap(), "number").len(), 7 + 4);
+}
+
+fn odata_error(status: StatusCode, message: &str) -> Response {
+    (status, Json(json!({"error": {"code": "Unknown", "message": message}}))).into_response()
+}
+
+#[tokio::test]
+async fn a_failed_action_is_not_said_to_have_changed_nothing() {
+    let (rig, client) = rig().await;
+    let id = id_of(&client, "bc_sales", "salesInvoices", "SI-1005").await;
+    answer(&rig, "Microsoft.NAV.postAndSend", odata_error(StatusCode::BAD_REQUEST, "The customer has no email."));
+    let post = json!({"operation": "action", "entity": "salesInvoices", "id": id, "action": "postAndSend"});
+    assert_refused(client.call("bc_sales_write", post).await, "has no email. An action can stop part-way");
+}
+
+#[tokio::test]
+async fn a_passing_fault_at_approval_leaves_the_write_waiting() {
+    let (rig, client) = rig().await;
+    rig.edit(|connection| connection.writes = WriteMode::Approval).await;
+    let id = id_of(&client, "bc_sales", "salesOrders", "SO-1007").await;
+    let delete = json!({"operation": "delete", "entity": "salesOrders", "id": id});
+    let waiting = client.call("bc_sales_write", delete).await.unwrap();
+    for status in [StatusCode::FORBIDDEN, StatusCode::REQUEST_TIMEOUT, StatusCode::INTERNAL_SERVER_ERROR] {
+        answer(&rig, "salesOrders(", odata_error(status, "Not just now."));
+        assert!(rig.try_approve(&waiting).await.unwrap_err().to_string().contains("the write still waits"), "{status}");
+    }
+    assert_eq!((rig.approve(&waiting).await, rig.sent("DELETE")), (WriteState::Done, 1));
 }
 
 #[tokio::test]

@@ -124,8 +124,12 @@ impl Rig {
     }
 
     async fn approve(&self, waiting: &Value) -> WriteState {
+        self.try_approve(waiting).await.unwrap()
+    }
+
+    async fn try_approve(&self, waiting: &Value) -> plure_service::Result<WriteState> {
         let id = WriteId(waiting["writeId"].as_str().unwrap().parse().unwrap());
-        self.toolbox().release(&self.site.world.admin.cx().await, id).await.unwrap()
+        self.toolbox().release(&self.site.world.admin.cx().await, id).await
     }
 
     fn meddle<F: Future<Output = Response> + Send + 'static>(

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 /// Deleting what these point at deletes the record too.
-const PARENTAL: [&str; 3] = ["customerid", "parentcustomerid", "regardingobjectid"];
+const PARENTAL: [&str; 4] = ["cts_accountid", "customerid", "parentcustomerid", "regardingobjectid"];
 pub const STAMPS: [&str; 2] = ["createdon", "modifiedon"];
 
 #[derive(Deserialize)]
