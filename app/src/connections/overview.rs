@@ -69,7 +69,7 @@ fn trial(checks: &[Check]) -> Html {
             Ok(found) => (lu::LuCircleCheck, badge(Tone::Success, t!("Passed")), found),
             Err(problem) => (lu::LuCircleAlert, badge(Tone::Danger, t!("Failed")), problem),
         };
-        html! { <li>{icon(sign)}<div><h3>{say(step)}</h3><p class="hint">{say(text)}</p></div>{mark}</li> }
+        html! { <li>{icon(sign)}<div><p class="font-medium">{say(step)}</p><p class="hint">{say(text)}</p></div>{mark}</li> }
     };
     let verdict = match checks.iter().find(|check| check.outcome.is_err()) {
         Some(failed) => banner(Tone::Danger, t!("The test stopped at this step: {step}.", step = failed.step.clone())),
