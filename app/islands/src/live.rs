@@ -88,8 +88,7 @@ fn poll(left: Duration) {
 
 /// Someone who is at the end of a page marked `data-follows` stays there as it grows.
 fn keeping_to_the_end(change: impl FnOnce() -> Option<()>) {
-    let is_at_the_end =
-        |page: &Element| page.scroll_height() - page.client_height() - (page.scroll_top() as i32) < NEAR_THE_END;
+    let is_at_the_end = |page: &Element| page.scroll_height() - page.client_height() - page.scroll_top() < NEAR_THE_END;
     let follower =
         document().document_element().filter(|page| !dom::all("[data-follows]").is_empty() && is_at_the_end(page));
     change();

@@ -15,6 +15,8 @@ use crate::{
     prelude::*,
 };
 
+type Labelled = (Message, String);
+
 const TOOLS_ON_A_PAGE: usize = 10;
 const AGENTS_NAMED: usize = 12;
 
@@ -99,7 +101,7 @@ fn parts(earlier: Option<&Definition>, newest: &Definition) -> Html {
     let has_finding_in_json =
         newest.findings.iter().any(|finding| !["title", "description"].contains(&&*finding.place));
     let before = earlier.unwrap_or(newest).parts();
-    let part = |(index, ((label, is), (_, was))): (usize, ((Message, String), (Message, String)))| {
+    let part = |(index, ((label, is), (_, was))): (usize, (Labelled, Labelled))| {
         // The first two are prose, and the others JSON.
         let is_json = index >= 2;
         let text = if was == is {

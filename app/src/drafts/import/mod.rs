@@ -32,7 +32,7 @@ struct Part<'a> {
 
 enum Body<'a> {
     Role(Option<&'a RoleDefinition>, &'a RoleDefinition),
-    Versioned(Option<Content>, Content, knowledge::Changes),
+    Versioned(Option<Box<Content>>, Box<Content>, knowledge::Changes),
 }
 
 /// One page of a change set.
@@ -62,7 +62,7 @@ impl<'a> Parts<'a> {
             parts.push(Part {
                 file,
                 version: base.filter(|base| *base > 0),
-                body: Body::Versioned(before, after, knowledge),
+                body: Body::Versioned(before.map(Box::new), after.into(), knowledge),
             });
         }
         Ok(Some(Self { set, page: positions.holding(parts) }))
@@ -109,7 +109,7 @@ impl Part<'_> {
             }
             Body::Versioned(before, after, knowledge) => {
                 let sign = if after.agent().is_some() { lu::LuBot } else { lu::LuBookOpen };
-                let body = html! { {changes::between(policy, before.as_ref(), after)}{knowledge.card()} };
+                let body = html! { {changes::between(policy, before.as_deref(), after)}{knowledge.card()} };
                 (sign, say(&after.kind().label()), after.name(), before.is_none(), body)
             }
         };

@@ -25,13 +25,13 @@ const BODY_TIMEOUT: Duration = Duration::from_secs(35);
 /// An HTTP status, with a JSON-RPC error that says why.
 pub struct Rejected {
     status: StatusCode,
-    error: ErrorData,
+    error: Box<ErrorData>,
     challenge: Option<String>,
 }
 
 impl Rejected {
     fn new(status: StatusCode, reason: impl Into<String>) -> Self {
-        Self { status, error: ErrorData::invalid_request(reason.into(), None), challenge: None }
+        Self { status, error: ErrorData::invalid_request(reason.into(), None).into(), challenge: None }
     }
 
     /// RFC 9728, section 5.1. By RFC 6750, section 3.1, a request with no token gets no error code.
@@ -52,7 +52,7 @@ impl From<plure_service::Error> for Rejected {
             plure_service::Error::TooMany(_) => StatusCode::TOO_MANY_REQUESTS,
             _ => StatusCode::SERVICE_UNAVAILABLE,
         };
-        Self { status, error: shapes::limit_or_internal(error), challenge: None }
+        Self { status, error: shapes::limit_or_internal(error).into(), challenge: None }
     }
 }
 
@@ -130,7 +130,7 @@ pub async fn body(body: Body) -> Result<Body, Rejected> {
     let bytes = reading.await.map_err(too_slow)?.map_err(too_large)?;
     let shape: Shape = serde_json::from_slice(&bytes).map_err(|error| Rejected {
         status: StatusCode::BAD_REQUEST,
-        error: ErrorData::parse_error(format!("The body is not JSON: {error}."), None),
+        error: ErrorData::parse_error(format!("The body is not JSON: {error}."), None).into(),
         challenge: None,
     })?;
     shape.check().map_err(|why| Rejected::new(StatusCode::BAD_REQUEST, why.to_string()))?;

@@ -92,14 +92,16 @@ async fn with_no_mail_server_the_refusal_says_that_email_is_disabled() {
 async fn it_is_recorded_before_it_leaves_and_only_a_lost_answer_counts_as_sent() {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let (site, client) = sender(Some(&format!("smtp://{}", listener.local_addr().unwrap()))).await;
-    for (attempt, greeting, words) in [(1, "421 Busy\r\n", "nothing was sent"), (2, "", "Outcome unknown")] {
+    for (attempt, greeting, words, outcome) in
+        [(1, "421 Busy\r\n", "nothing was sent", Outcome::Failed), (2, "", "Outcome unknown", Outcome::Unknown)]
+    {
         let mail_server = async {
             let (mut stream, _) = listener.accept().await.unwrap();
             assert_eq!(site.logged(Action::EmailHandedOver).await.len(), attempt);
             stream.write_all(greeting.as_bytes()).await.unwrap();
         };
         assert_refused(tokio::join!(client.call(SEND, message("Hi")), mail_server).0, words);
-        assert_eq!(site.last_call().await.outcome, Some(Outcome::Failed));
+        assert_eq!(site.last_call().await.outcome, Some(outcome));
     }
     assert_refused(client.call(SEND, message("Hi")).await, "emails a day");
 }

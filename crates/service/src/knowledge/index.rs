@@ -100,10 +100,12 @@ pub fn size_of_short(text: &[u8]) -> usize {
     text.len() * BYTES_PER_STEM / 4
 }
 
+/// An index, and when it was last searched.
+type Held = (Arc<Index>, Millis);
+
 #[derive(Default)]
 pub struct Indexes {
-    /// Each with when it was last searched.
-    held: Mutex<HashMap<(TenantId, KnowledgeId), (Arc<Index>, Millis)>>,
+    held: Mutex<HashMap<(TenantId, KnowledgeId), Held>>,
     /// A tenant builds one at a time, so that calls which miss it together build it once. No other tenant waits.
     building: Mutex<HashMap<TenantId, Arc<tokio::sync::Mutex<()>>>>,
     pub(super) work: Notify,

@@ -48,8 +48,8 @@ pub async fn usage(cx: &OpContext, agent: Option<AgentId>, start: Millis, days: 
         .exprs(sums.map(|what| Expr::cust(format!("CAST(sum({what}) AS BIGINT)"))))
         .group_by(Column::AgentId)
         .group_by(day());
-    let rows: Vec<(AgentId, String, i64, i64, i64, i64, i64, i64)> =
-        query.into_tuple().all(cx.read(Standing::Member)?).await?;
+    type Row = (AgentId, String, i64, i64, i64, i64, i64, i64);
+    let rows: Vec<Row> = query.into_tuple().all(cx.read(Standing::Member)?).await?;
     let (mut total, mut by_day, mut by_agent) = (Tally::default(), vec![Tally::default(); days], HashMap::new());
     for (agent, name, day, runs, failed, refusals, tokens, cost) in rows {
         let tally = Tally { runs, failed, refusals, tokens, cost: Money(cost) };

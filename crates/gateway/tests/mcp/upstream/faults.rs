@@ -30,7 +30,7 @@ fn silence() -> Response {
 async fn garbage_an_endless_stream_and_an_oversized_reply_each_fail_one_call() {
     let (rig, upstream, id) = Rig::with_wiki(true).await;
     rig.accept(id, "wiki_count_pages", AcceptAs::Read).await;
-    let faults: [(fn() -> Response, &str); 9] = [
+    let faults: [(fn() -> Response, _); 9] = [
         (|| "<html>Welcome</html>".into_response(), "something that is not MCP"),
         (|| Json(json!({"jsonrpc": "2.0", "result": 3})).into_response(), "neither a result nor an error"),
         (|| Json(json!({"result": {"content": [{"type": "hologram"}]}})).into_response(), "not valid MCP"),

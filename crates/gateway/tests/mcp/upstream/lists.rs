@@ -71,7 +71,7 @@ async fn a_failed_reading_removes_no_tool_and_no_tick() {
     fn page(result: Value) -> Response {
         Json(json!({"result": result})).into_response()
     }
-    let faults: [(fn() -> Response, &str); 4] = [
+    let faults: [(fn() -> Response, _); 4] = [
         (|| StatusCode::SERVICE_UNAVAILABLE.into_response(), "503"),
         (|| page(json!({})), "no list of tools"),
         (|| page(json!({"tools": [], "nextCursor": "4"})), "never end"),
