@@ -18,7 +18,7 @@ pub struct Unfinished {
 
 pub async fn unfinished(location: &Location) -> Result<Unfinished> {
     let database = Database::unmigrated(location).await?;
-    let runs = run::Entity::find().filter(run::Column::EndedAt.is_null()).count(&database.reader).await;
+    let runs = run::Entity::find().filter(runs::is_under_way()).count(&database.reader).await;
     let waiting = held_write::Entity::find().filter(held_write::Column::State.eq(Key(WriteState::Waiting)));
     let writes = waiting.count(&database.reader).await;
     database.close().await?;

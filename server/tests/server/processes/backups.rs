@@ -153,7 +153,7 @@ async fn without_room_neither_leaves_anything_half_made() {
 #[tokio::test]
 async fn a_restore_warns_of_unfinished_work_and_can_cancel_it() {
     let (place, _postgres) = Installed::on_either().await;
-    let under_way = "state = 'queued', stop = NULL, ended_at = NULL";
+    let under_way = "state = 'queued', stop = NULL, ended_at = NULL, due_at = 1";
     place.execute(&format!("UPDATE runs SET {under_way} WHERE id = (SELECT id FROM runs ORDER BY id LIMIT 1)")).await;
     let file = place.backup().await;
     let said = place.succeeds(&["restore", "--replace", &file]).await;
