@@ -113,3 +113,4 @@
 "A path can have at most {limit} characters.": "Una ruta puede tener como máximo {limit} caracteres."
 "More than {limit} things are missing. Add them to the tenant first.": "Faltan más de {limit} elementos. Agrégalos antes a la organización."
 "An agent can keep at most {limit} former ancestors' limits.": "Un agente puede conservar los límites de {limit} antiguos agentes superiores como máximo."
+"This export could not be imported: an import holds at most {limit} MB and {count} files. The largest are {files}. Make them smaller, remove them from their agents, or export one subtree at a time.": "Esta exportación no se podría importar: una importación admite como máximo {limit} MB y {count} archivos. Los más grandes son {files}. Redúcelos, quítalos de sus agentes o exporta una rama cada vez."

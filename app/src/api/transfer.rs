@@ -50,7 +50,7 @@ fn importing() -> Html {
 
 pub async fn export(cx: OpContext, visit: Visit) -> Result<Reply> {
     let root = visit.query.optional("agent").map_err(|_| Error::NotFound)?;
-    let archive = transfer::export(&cx, root).await?.into_zip().await?;
+    let archive = transfer::export_zip(&cx, root).await?;
     Ok(Reply::download(&format!("{}-definitions.zip", cx.tenant().slug), "application/zip", archive))
 }
 

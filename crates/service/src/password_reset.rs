@@ -65,7 +65,7 @@ pub async fn email_of(service: &Service, token: &str) -> Result<String> {
     Ok(user::Entity::find_by_id(id).one(&service.db.reader).await?.ok_or(Error::NotFound)?.email)
 }
 
-/// Works once, and signs every browser and AI client out.
+/// Works once, signs every browser and AI client out, and revokes the API keys.
 pub async fn complete(service: &Service, token: &str, password: &SecretString) -> Result<Account> {
     let id = owner_of(&service.db.reader, service.now(), token).await?;
     profile::check_new_password(password)?;
@@ -80,9 +80,12 @@ pub async fn complete(service: &Service, token: &str, password: &SecretString) -
     // Rows before audit chains, as a call's record locks them.
     let theirs = grant::Entity::find().filter(grant::Column::UserId.eq(id)).order_by_asc(grant::Column::Id);
     theirs.lock(sea_orm::sea_query::LockType::NoKeyUpdate).all(&db).await?;
+    let keys = crate::api::keys::revoke_all_of(&db, id, &owner, service.now()).await?;
     // In a savepoint and first, since the platform's chain is locked before any tenant's.
     profile::commit_on_platform(service, db.begin().await?, Action::PasswordReset, &owner, &user).await?;
-    Revocation::by(owner, service.now()).apply(&db, Condition::all().add(grant::Column::UserId.eq(id))).await?;
+    Revocation::by(owner, service.now())
+        .apply_recording(&db, Condition::all().add(grant::Column::UserId.eq(id)), keys)
+        .await?;
     db.commit().await?;
     Account::load(service, id).await?.ok_or(Error::NotFound)
 }

@@ -1,6 +1,6 @@
 //! Definition files on disk. Only the folders that hold them are touched, so the rest of a repository is left alone.
 
-use std::{fs, path::Path};
+use std::{collections::HashSet, fs, path::Path};
 
 use anyhow::{Context, Result, ensure};
 use plure_domain::import::{SIZE_LIMIT, UNPACKED_LIMIT};
@@ -55,7 +55,8 @@ pub fn archive(path: &Path) -> Result<Vec<u8>> {
 /// Returns the definition files that were there before and are not among `files`.
 pub fn write(root: &Path, files: &Files) -> Result<Vec<String>> {
     fs::create_dir_all(root).with_context(|| format!("cannot make {}", root.display()))?;
-    let mut left_over = paths(root)?;
+    // This refuses links, before anything is written through one.
+    paths(root)?;
     for (relative, content) in &files.0 {
         let is_ours = relative.split_once('/').is_some_and(|(folder, _)| FOLDERS.contains(&folder));
         ensure!(is_ours, "the server sent {relative}, which is no definition");
@@ -63,9 +64,30 @@ pub fn write(root: &Path, files: &Files) -> Result<Vec<String>> {
         fs::create_dir_all(path.parent().unwrap_or(root))?;
         fs::write(&path, content).with_context(|| format!("cannot write {}", path.display()))?;
     }
+    Ok(left_over(&paths(root)?, files))
+}
+
+/// Of what is `listed` after writing `files`. Where letter case does not count, a file that was written over keeps its
+/// old spelling, and the new one is not listed.
+fn left_over(listed: &[String], files: &Files) -> Vec<String> {
+    let unlisted = files.0.keys().filter(|path| listed.binary_search(path).is_err());
+    let respelled: HashSet<_> = unlisted.map(|path| path.to_lowercase()).collect();
+    let is_written = |path: &String| files.0.contains_key(path) || respelled.contains(&path.to_lowercase());
     let is_definition = |path: &String| {
         path.starts_with("knowledge/") || [".yaml", ".yml", "/SKILL.md"].iter().any(|ending| path.ends_with(ending))
     };
-    left_over.retain(|path| !files.0.contains_key(path) && is_definition(path));
-    Ok(left_over)
+    listed.iter().filter(|path| !is_written(path) && is_definition(path)).cloned().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_written_under_another_spelling_is_not_left_over() {
+        let files = Files([("agents/returns.yaml".to_owned(), Vec::new())].into());
+        let left = |listed: [&str; 2]| left_over(&listed.map(str::to_owned), &files);
+        assert_eq!(left(["Agents/Old.yaml", "Agents/Returns.yaml"]), ["Agents/Old.yaml"]);
+        assert_eq!(left(["agents/Returns.yaml", "agents/returns.yaml"]), ["agents/Returns.yaml"]);
+    }
 }

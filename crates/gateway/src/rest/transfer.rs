@@ -52,10 +52,13 @@ struct What {
 pub async fn export(Key(key): Key, uri: Uri) -> Answer<Response> {
     key.require(Permission::Live)?;
     let What { agent_id, format } = request::query(&uri)?;
-    let files = plure_service::api::import::export(&key, agent_id.map(AgentId)).await?;
+    let root = agent_id.map(AgentId);
     Ok(match format {
-        Some(Format::Zip) => ([(header::CONTENT_TYPE, "application/zip")], files.into_zip().await?).into_response(),
-        _ => Json(Export::from(files)).into_response(),
+        Some(Format::Zip) => {
+            let archive = plure_service::api::import::export_zip(&key, root).await?;
+            ([(header::CONTENT_TYPE, "application/zip")], archive).into_response()
+        }
+        _ => Json(Export::from(plure_service::api::import::export(&key, root).await?)).into_response(),
     })
 }
 

@@ -229,6 +229,8 @@ fn changed_fields(before: &agent::Agent, after: &agent::Agent, models: &Runner) 
         let system_prompt = Some(agent.definition.instructions.clone());
         let mut fields =
             serde_json::json!(Agent { system_prompt, ..Agent::of(agent, true, History::default(), models) });
+        // Two models can share a provider and a name.
+        fields["model"] = serde_json::json!(agent.definition.model);
         fields["knowledge_count"] = Value::Null;
         fields["knowledge_entries"] = serde_json::json!(agent.definition.knowledge);
         fields

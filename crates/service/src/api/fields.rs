@@ -163,6 +163,10 @@ impl Fields {
         let is_providers =
             |model: &Model| self.provider.as_ref().is_none_or(|sent| model.definition.provider.key() == sent);
         let name = match (&self.model, &self.provider) {
+            // A deleted model is read as its id.
+            (Some(Some(name)), None) if current.is_some_and(|id| name.parse().ok() == Some(id.0)) => {
+                return Ok(current);
+            }
             (Some(Some(name)), _) => name,
             (None, None) => return Ok(current),
             (Some(None), None) => return Ok(None),

@@ -115,7 +115,16 @@ pub struct Missing {
 
 pub async fn export(key: &KeyContext, root: Option<AgentId>) -> Outcome<Files> {
     key.require(Permission::Live)?;
-    match transfer::export(&key.cx, root).await {
+    of_known_agent(transfer::export(&key.cx, root).await)
+}
+
+pub async fn export_zip(key: &KeyContext, root: Option<AgentId>) -> Outcome<Vec<u8>> {
+    key.require(Permission::Live)?;
+    of_known_agent(transfer::export_zip(&key.cx, root).await)
+}
+
+fn of_known_agent<T>(export: Result<T>) -> Outcome<T> {
+    match export {
         Err(Error::NotFound) => Err(Failure::no_such_agent()),
         other => Ok(other?),
     }

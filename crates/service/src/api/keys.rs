@@ -12,7 +12,9 @@ use plure_domain::{
 use serde_json::json;
 
 use crate::{
-    DAY, Paged, Paging, random_token,
+    DAY, Paged, Paging,
+    audit::Actor,
+    random_token,
     secrets::digest,
     store::{api_confirmation, api_key, membership, prelude::*},
 };
@@ -125,8 +127,27 @@ pub async fn revoke(cx: &OpContext, id: ApiKeyId) -> Result<()> {
 
 async fn end(tx: &mut Transaction, key: api_key::Model) -> Result<()> {
     api_key::Entity::delete_by_id(key.id).exec(&tx.db).await?;
-    tx.record(event(Action::KeyRevoked, &key).change(json!({"permissions": key.permissions.0}), ()));
+    tx.record(revoked(&key));
     Ok(())
+}
+
+fn revoked(key: &api_key::Model) -> Event {
+    event(Action::KeyRevoked, key).change(json!({"permissions": key.permissions.0}), ())
+}
+
+/// In every tenant. Returns the audit rows, which the caller must append.
+pub(crate) async fn revoke_all_of(
+    db: &impl ConnectionTrait,
+    user: UserId,
+    actor: &Actor,
+    now: Millis,
+) -> Result<Vec<store::audit_row::Model>> {
+    let theirs = api_key::Entity::find().filter(api_key::Column::UserId.eq(user));
+    let keys = theirs.order_by_asc(api_key::Column::Id).all(db).await?;
+    for key in &keys {
+        api_key::Entity::delete_by_id(key.id).exec(db).await?;
+    }
+    Ok(keys.iter().map(|key| revoked(key).into_row(key.tenant_id, actor, now)).collect())
 }
 
 /// Call it once the memberships have been changed.

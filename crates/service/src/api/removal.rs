@@ -74,18 +74,17 @@ pub async fn delete(key: &KeyContext, named: &str) -> Outcome<Deleted> {
         if let Some(obstacle) = trash::obstacle(&policy, agent) {
             return Err(Code::AiAgentHasSubAgents.saying(obstacle));
         }
-        trash::delete(cx, agent.id).await.map_err(|error| {
-            let in_use = if let Error::Invalid(problems) = &error {
-                problems.on(triggers::IN_USE).next().cloned()
-            } else {
-                None
-            };
-            in_use.map_or(Failure::Other(error), |why| Code::AiAgentInLiveSeat.saying(why))
-        })?;
+        trash::delete(cx, agent.id).await.map_err(in_live_seat)?;
         (State::Published, Some(agent.id.0), None)
     };
     let trash_expires_at = item.map(|_| cx.now() + TRASH_DAYS * DAY);
     Ok(Deleted { ok: true, trash_item_id: item, trash_expires_at, state, draft_id })
+}
+
+fn in_live_seat(error: Error) -> Failure {
+    let in_use =
+        if let Error::Invalid(problems) = &error { problems.on(triggers::IN_USE).next().cloned() } else { None };
+    in_use.map_or(Failure::Other(error), |why| Code::AiAgentInLiveSeat.saying(why))
 }
 
 /// There is no dry run to show gains in, so a change that has any is published at once only by a key that could
@@ -94,6 +93,9 @@ async fn replace_overlay(key: &KeyContext, seen: &agent::Agent, overlay: Definit
     let mut tx = key.cx.begin(Standing::Administrator).await?;
     let (policy, subject) = (tx.policy().await?, Subject::Agent(seen.id));
     let agent = policy.agent(seen.id).filter(|agent| agent.version == seen.version).ok_or_else(Error::stale)?;
+    if overlay == agent.blank_overlay() {
+        triggers::check_unused(&tx, agent.id).await.map_err(in_live_seat)?;
+    }
     let gives = access::AccessDiff::between(&policy, &policy.with_agent(agent.publishing(overlay.clone()))).has_gains();
     let waits = tx.tenant.two_person || (gives && !key.has(Permission::Live));
     let route = if waits { Route::Submit } else { Route::Publish };

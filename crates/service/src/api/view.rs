@@ -55,6 +55,7 @@ pub struct Agent {
     pub icon: String,
     pub color: String,
     pub provider: Option<String>,
+    /// Its name. One that has been deleted is shown as its id, with no provider.
     pub model: Option<String>,
     pub temperature: Option<f64>,
     pub quick_prompts: Vec<String>,
@@ -117,7 +118,7 @@ impl Agent {
             icon: shown.icon.key().to_owned(),
             color: shown.color.key().to_owned(),
             provider: model.map(|model| model.definition.provider.key().to_owned()),
-            model: model.map(|model| model.definition.name.clone()),
+            model: model.map(|model| model.definition.name.clone()).or_else(|| own.model.map(|id| id.to_string())),
             temperature: own.temperature,
             quick_prompts: own.quick_prompts.clone(),
             knowledge_count: own.knowledge.len(),

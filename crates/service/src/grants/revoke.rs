@@ -38,10 +38,21 @@ impl Revocation {
 
     /// Ends the live grants that fit `which`, records that in each of their tenants, and says how many there were.
     pub async fn apply(&self, db: &DatabaseTransaction, which: Condition) -> Result<usize> {
+        self.apply_recording(db, which, Vec::new()).await
+    }
+
+    /// Also records `others`, so that all the tenants' chains are locked in one order.
+    pub async fn apply_recording(
+        &self,
+        db: &DatabaseTransaction,
+        which: Condition,
+        others: Vec<store::audit_row::Model>,
+    ) -> Result<usize> {
         // A refresh holds its grant's row too, so no token is issued after these are deleted.
         let found = grant::Entity::find().filter(live(self.now)).filter(which).order_by_asc(grant::Column::Id);
         let grants = found.lock(LockType::NoKeyUpdate).all(db).await?;
         let mut chains = BTreeMap::<_, Vec<_>>::new();
+        others.into_iter().for_each(|row| chains.entry(row.tenant_id).or_default().push(row));
         for grants in grants.chunks(GRANTS_PER_STATEMENT) {
             self.end(db, grants.iter().map(|grant| grant.id).collect()).await?;
             for row in self.audit_rows(db, grants).await? {

@@ -19,6 +19,7 @@ use crate::{Error, Result};
 
 pub const FOLDERS: [&str; 4] = ["agents", "knowledge", "roles", "skills"];
 const PATH_LIMIT: usize = 300;
+const LARGEST_NAMED: usize = 3;
 const MB: usize = 1_000_000;
 
 /// Contents by path, with `/` between folders. All but PDFs are UTF-8, with LF between lines.
@@ -47,6 +48,10 @@ fn too_many() -> Message {
     msg!("An import can hold at most {limit} files.", limit = FILES_LIMIT)
 }
 
+fn size<'a>(files: impl IntoIterator<Item = (&'a String, &'a Vec<u8>)>) -> usize {
+    files.into_iter().map(|(path, content)| path.len() + content.len()).sum()
+}
+
 /// What git and macOS keep beside people's files.
 fn is_litter(path: &str) -> bool {
     path.split(['/', '\\']).any(|part| (part.starts_with('.') && part != ".") || part == "__MACOSX")
@@ -63,7 +68,7 @@ impl Files {
     }
 
     pub fn of(contents: Vec<(String, Vec<u8>)>) -> Result<Self, Message> {
-        if contents.iter().map(|(path, content)| path.len() + content.len()).sum::<usize>() > SIZE_LIMIT {
+        if size(contents.iter().map(|(path, content)| (path, content))) > SIZE_LIMIT {
             return Err(too_large());
         } else if contents.len() > FILES_LIMIT {
             return Err(too_many());
@@ -140,6 +145,32 @@ impl Files {
         hex::encode(parts.fold(Sha256::new(), add).finalize())
     }
 
+    /// Refuses what [`Self::of`] would.
+    pub(super) fn importable(self) -> Result<Self> {
+        if size(&self.0) > SIZE_LIMIT || self.0.len() > FILES_LIMIT { Err(self.too_much_to_import()) } else { Ok(self) }
+    }
+
+    /// Refuses what [`Self::of_zip`] would.
+    pub(super) fn importable_zip(&self) -> Result<Vec<u8>> {
+        if size(&self.0) > UNPACKED_LIMIT || self.0.len() > FILES_LIMIT {
+            return Err(self.too_much_to_import());
+        }
+        let archive = zip_up_to(SIZE_LIMIT, self.0.iter().map(|(path, content)| (path.as_str(), content.as_slice())))?;
+        if archive.len() > SIZE_LIMIT { Err(self.too_much_to_import()) } else { Ok(archive) }
+    }
+
+    fn too_much_to_import(&self) -> Error {
+        let mut sizes: Vec<_> = self.0.iter().map(|(path, content)| (content.len(), path)).collect();
+        sizes.sort_by_key(|(size, _)| std::cmp::Reverse(*size));
+        let named = |(size, path): &(usize, &String)| format!("{path} ({:.1} MB)", *size as f64 / MB as f64);
+        Error::refused(msg!(
+            "This export could not be imported: an import holds at most {limit} MB and {count} files. The largest are {files}. Make them smaller, remove them from their agents, or export one subtree at a time.",
+            limit = SIZE_LIMIT / MB,
+            count = FILES_LIMIT,
+            files = sizes.iter().take(LARGEST_NAMED).map(named).collect::<Vec<_>>().join(", ")
+        ))
+    }
+
     pub async fn into_zip(self) -> Result<Vec<u8>> {
         let work = move || zip(self.0.iter().map(|(path, content)| (path.as_str(), content.as_slice())));
         tokio::task::spawn_blocking(work).await.map_err(Error::internal)?
@@ -160,9 +191,17 @@ fn wrapping_folder(files: &BTreeMap<String, Vec<u8>>) -> Option<usize> {
 
 /// The same files give the same bytes.
 pub fn zip<'a>(files: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> Result<Vec<u8>> {
+    zip_up_to(usize::MAX, files)
+}
+
+/// Stops early once it is longer than `limit`. Such a zip is good only for measuring.
+fn zip_up_to<'a>(limit: usize, files: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> Result<Vec<u8>> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     let options = SimpleFileOptions::default().last_modified_time(zip::DateTime::default());
     for (path, content) in files {
+        if archive.get_ref().is_some_and(|written| written.get_ref().len() > limit) {
+            break;
+        }
         archive.start_file(path, options).map_err(Error::internal)?;
         archive.write_all(content).map_err(Error::internal)?;
     }

@@ -23,13 +23,33 @@ use super::{
     form::{AccessFile, AgentFile, AudienceFile, KeptFile, RoleFile, SkillsFile},
     knowledge::Library,
     names,
+    read::turn,
 };
 use crate::{drafts::proposals::LayerOrList, secrets::digest, store::prelude::*, versions};
 
 const STEM_LIMIT: usize = 60;
 
-/// The whole tenant's; or `root` and its descendants, with the roles and skills that they list.
+/// The whole tenant's; or `root` and its descendants, with the roles and skills that they list. An export that could
+/// not be imported again is refused.
 pub async fn export(cx: &OpContext, root: Option<AgentId>) -> Result<Files> {
+    cx.require(Standing::Reviewer)?;
+    let _turn = turn().await?;
+    gather(cx, root).await?.importable()
+}
+
+/// As [`export`], but the limit is on its zipped size.
+pub async fn export_zip(cx: &OpContext, root: Option<AgentId>) -> Result<Vec<u8>> {
+    cx.require(Standing::Reviewer)?;
+    let turn = turn().await?;
+    let files = gather(cx, root).await?;
+    let work = move || {
+        let _turn = turn;
+        files.importable_zip()
+    };
+    tokio::task::spawn_blocking(work).await.map_err(Error::internal)?
+}
+
+async fn gather(cx: &OpContext, root: Option<AgentId>) -> Result<Files> {
     let (db, policy) = (cx.read(Standing::Reviewer)?, cx.policy().await?);
     let mut agents: Vec<_> = match root {
         None => policy.agents().collect(),

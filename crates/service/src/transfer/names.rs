@@ -140,19 +140,21 @@ pub(super) struct Resolver<'a> {
     /// The file being read, and what is wrong with it.
     pub path: &'a str,
     pub problems: Problems,
+    pub kinds_missing: BTreeSet<Reference>,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(known: &'a Known<'a>, choices: &'a Choices) -> Self {
         let answers = choices.each.iter().map(|choice| ((choice.kind, name_key(&choice.name)), &choice.answer));
-        let (missing, problems) = Default::default();
-        Self { known, choices, answers: answers.collect(), missing, path: "", problems }
+        let (missing, problems, kinds_missing) = Default::default();
+        Self { known, choices, answers: answers.collect(), missing, path: "", problems, kinds_missing }
     }
 
     fn find<T>(&mut self, kind: Reference, name: &str, find: impl Fn(&str) -> Option<T>) -> Option<T> {
         if let Some(found) = find(name) {
             return Some(found);
         }
+        self.kinds_missing.insert(kind);
         if self.missing.len() > MISSING_LIMIT {
             return None;
         }

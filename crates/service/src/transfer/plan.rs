@@ -17,6 +17,7 @@ use super::{
     form::AgentFile,
     names::{Known, MISSING_LIMIT, Resolver},
     read::{Faults, code_of, is_unseen},
+    unnamed::Answered,
 };
 use crate::{store::prelude::*, versions};
 
@@ -82,10 +83,12 @@ fn but_for_empty_lists(mut problems: Problems) -> Problems {
 }
 
 impl<'a> Planner<'a> {
-    fn report(&mut self, path: &str, tidying: Problems) {
+    /// Ends the reading of one file.
+    fn report(&mut self, path: &str, tidying: Problems) -> Answered {
         let mut problems = std::mem::take(&mut self.names.problems);
         problems.extend(but_for_empty_lists(tidying));
         self.faults.add_fields(&self.source.files, path, problems);
+        Answered(std::mem::take(&mut self.names.kinds_missing))
     }
 
     /// For reading what is published as an export of it would be read, which drops the references to what is gone.
@@ -101,13 +104,17 @@ impl<'a> Planner<'a> {
             let (id, mut after) = (self.known.roles[&name_key(&file.name)], self.names.role(file));
             let (current, mut problems) = (policy.role(id), after.tidy(&policy.catalog));
             problems.extend(look_alike(&after.name, |name| policy.role_named(name).is_some()));
-            self.report(path, problems);
+            let answered = self.report(path, problems);
             let before = current.map(|role| role.definition.clone());
-            let is_same = |before| self.unasked().role(&role_file(policy, before)) == after;
-            if !before.as_ref().is_some_and(is_same) {
-                let base = current.map(|role| role.revision);
-                self.set.roles.push(Change { id, file: path.clone(), base, before, after });
+            if let Some(before) = &before {
+                let exported = self.unasked().role(&role_file(policy, before));
+                if exported == after {
+                    continue;
+                }
+                answered.keep_in_role(&mut after, before, &exported);
             }
+            let base = current.map(|role| role.revision);
+            self.set.roles.push(Change { id, file: path.clone(), base, before, after });
         }
     }
 
@@ -122,22 +129,26 @@ impl<'a> Planner<'a> {
             let mut problems = after.tidy();
             problems.extend(look_alike(&after.name, |name| policy.agent_named(name).is_some()));
             problems.extend(as_overlay(current, file, &mut after));
-            self.report(path, problems);
+            let answered = self.report(path, problems);
 
             let published = current.filter(|agent| agent.is_published());
-            let is_same = |agent: &Agent| {
-                let exported = || Definition {
+            if let Some(agent) = published {
+                if agent.definition == after {
+                    continue;
+                }
+                let exported = Definition {
                     parent: agent.parent(),
                     knowledge: agent.definition.knowledge.clone(),
                     ..self.unasked().agent(&agent_file(policy, agent), model)
                 };
-                agent.definition == after || exported() == after
-            };
-            if !published.is_some_and(is_same) {
-                let (base, before) = (current.map(|agent| agent.version), published.map(|it| it.definition.clone()));
-                self.set.exceeding_parent.extend(file.exceeds_parent.then_some(id));
-                self.set.agents.push(Change { id, file: path.clone(), base, before, after });
+                if exported == after {
+                    continue;
+                }
+                answered.keep_in_agent(&mut after, &agent.definition, &exported);
             }
+            let (base, before) = (current.map(|agent| agent.version), published.map(|it| it.definition.clone()));
+            self.set.exceeding_parent.extend(file.exceeds_parent.then_some(id));
+            self.set.agents.push(Change { id, file: path.clone(), base, before, after });
         }
     }
 }

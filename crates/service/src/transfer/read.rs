@@ -11,6 +11,7 @@ use plure_domain::{
     text::name_key,
 };
 use serde::de::DeserializeOwned;
+use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::{
     Files,
@@ -24,6 +25,15 @@ const FILE_LIMIT: usize = 5_000_000;
 /// Enough to act on, when one mistake is in a thousand files.
 const PROBLEMS_SHOWN: usize = 50;
 
+const AT_ONCE: usize = 2;
+
+static TURNS: Semaphore = Semaphore::const_new(AT_ONCE);
+
+/// An import or an export can hold hundreds of megabytes, so they queue. Take no turn inside a transaction.
+pub(super) async fn turn() -> Result<SemaphorePermit<'static>> {
+    TURNS.acquire().await.map_err(Error::internal)
+}
+
 /// Each definition with its file's path.
 #[derive(Default)]
 pub struct Source {
@@ -33,6 +43,7 @@ pub struct Source {
     pub(super) agents: Vec<(String, AgentFile)>,
     pub(super) knowledge: Knowledge,
     pub(super) ignored: Vec<String>,
+    _turn: Option<SemaphorePermit<'static>>,
 }
 
 pub(super) fn is_yaml(path: &str) -> bool {
@@ -89,7 +100,12 @@ impl Source {
         field: &'static str,
         unpack: impl FnOnce() -> Result<Files, Message> + Send + 'static,
     ) -> Result<Self> {
-        let work = move || Self::parse(field, unpack().map_err(|message| Error::invalid(field, message))?);
+        // The work holds the turn, since it goes on if its caller hangs up.
+        let turn = turn().await?;
+        let work = move || {
+            let source = Self::parse(field, unpack().map_err(|message| Error::invalid(field, message))?)?;
+            Ok(Self { _turn: Some(turn), ..source })
+        };
         tokio::task::spawn_blocking(work).await.map_err(Error::internal)?
     }
 
@@ -175,4 +191,19 @@ fn yaml<T: DeserializeOwned>(text: &str) -> Result<T, (Option<usize>, Message)> 
         };
         (line, problem)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_source_holds_its_turn_until_it_is_dropped() {
+        let read = |text: &'static str| Source::read("", move || Files::of_upload("a.yaml", text.as_bytes()));
+        let source = read("name: A").await.unwrap();
+        assert!(read("").await.is_err());
+        assert_eq!(TURNS.available_permits(), AT_ONCE - 1);
+        drop(source);
+        assert_eq!(TURNS.available_permits(), AT_ONCE);
+    }
 }

@@ -122,6 +122,8 @@ async fn a_model_is_chosen_by_name_and_exported_by_label() {
     let echoed = api.update(site.desk, json!({"provider": chosen["provider"], "model": chosen["model"]})).await;
     assert_eq!((&chosen["model"], &echoed), (&json!("sample-1"), &chosen));
     assert!(api.export().await["files"]["agents/desk.yaml"].as_str().unwrap().contains("model: Thorough\n"));
+    let switch = refusal(json!({"model": "Quick"})).await.ok();
+    assert_eq!(switch["preview"]["changed_fields"], json!(["model"]));
     assert_eq!(api.update(site.desk, json!({"model": null})).await["provider"], json!(null));
 }
 
@@ -140,6 +142,14 @@ async fn an_agents_triggers_show_in_the_preview_and_an_enabled_one_stops_its_del
         writes: Default::default(),
         emails_at_once: false,
     };
+    let overlay = json!({"based_on_system_id": "sales", "replaces_system_agent": true, "skills": ["bc_items"]});
+    let overlay = agent(&api.change(AGENTS, overlay).await.ok()["agent_id"]);
+    let of_overlay = TriggerDefinition { name: "Weekly".into(), agent: site.id_of("Sales").await, ..trigger.clone() };
+    let of_overlay = triggers::create(&admin, of_overlay).await.unwrap();
+    assert_eq!(api.delete(&overlay).await.refusal(), "409 ai_agent_in_live_seat");
+    triggers::set_enabled(&admin, of_overlay, false).await.unwrap();
+    api.delete(&overlay).await.ok();
+
     let trigger = triggers::create(&admin, trigger).await.unwrap();
     let dry_run = api.dry_run(&agent(id), &json!({"updates": {"description": "New."}})).await.ok();
     assert_eq!(dry_run["preview"]["triggers"], json!([{"name": "Nightly", "enabled": true}]));

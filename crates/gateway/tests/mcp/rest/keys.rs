@@ -139,3 +139,22 @@ async fn only_an_administrator_gives_permissions_or_sees_others_keys() {
     let own = keys::list(&member, Paging::first(1)).await.unwrap().items[0].id;
     assert!(matches!(keys::set_permissions(&member, own, [Permission::Live].into()).await, Err(Error::Forbidden(_))));
 }
+
+#[tokio::test]
+async fn a_password_reset_revokes_that_persons_keys() {
+    use plure_service::password_reset;
+    let site = Site::new().await;
+    let (theirs, anothers) = (site.api_of(&site.user, &[]).await, site.api().await);
+    theirs.get(AGENTS).await.ok();
+    let policy = site.world.admin.cx().await.policy().await.unwrap();
+    let email = &policy.people.get(site.user.id()).unwrap().email;
+    let link = password_reset::link_for_operator(site.service(), email).await.unwrap();
+    password_reset::complete(site.service(), &link, &"seven quiet lanterns drift".into()).await.unwrap();
+    assert_eq!(theirs.get(AGENTS).await.refusal(), "401 unauthorized");
+    anothers.get(AGENTS).await.ok();
+
+    let raw = site.world.installation.raw().await;
+    let query = format!("SELECT seq FROM audit_log WHERE action = '{}'", Action::KeyRevoked.key());
+    let rows = raw.query_all_raw(sea_orm::Statement::from_string(raw.get_database_backend(), query)).await.unwrap();
+    assert_eq!(rows.len(), 1);
+}

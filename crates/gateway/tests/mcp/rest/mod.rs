@@ -3,6 +3,7 @@
 mod bad_files;
 mod changes;
 mod confirming;
+mod gone;
 mod importing;
 mod keys;
 mod reading;

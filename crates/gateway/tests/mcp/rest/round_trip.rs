@@ -157,3 +157,23 @@ fn an_added_tables_area_has_the_same_name_in_every_tenant() {
     assert_ne!(here.1, there.1);
     assert_eq!([here.0, there.0], ["crm/cts_warranty"; 2]);
 }
+
+#[tokio::test]
+async fn an_export_that_could_not_be_imported_is_refused() {
+    let site = Site::new().await;
+    let (api, admin) = (site.api().await, &site.world.admin);
+    // Noise, which does not compress.
+    let (mut scan, mut state) = (b"%PDF".to_vec(), 1_u64);
+    while scan.len() <= plure_domain::import::SIZE_LIMIT {
+        state ^= state << 13;
+        state ^= state >> 7;
+        state ^= state << 17;
+        scan.extend_from_slice(&state.to_le_bytes());
+    }
+    let entry = NewEntry::file("Scan.pdf", &scan).unwrap();
+    admin.approve(knowledge::add(&admin.cx().await, site.desk, entry).await.unwrap()).await.unwrap();
+    for path in ["/v1/ai/export", "/v1/ai/export?format=zip"] {
+        assert!(api.get(path).await.problem().contains("The largest are knowledge/scan.pdf (20.0 MB)"), "{path}");
+    }
+    api.get(&format!("/v1/ai/export?agent_id={}", site.quotes)).await.ok();
+}
