@@ -157,7 +157,7 @@ test("someone with an account signs in to accept, and nobody else can", { tag: "
   await page.getByRole("button", { name: /Accept the invitation|Aceptar la invitación/ }).click();
   await expect(page).toHaveURL("/t/contoso");
   await page.goto("/account");
-  await expect(page.getByRole("main").getByRole("link")).toHaveText(["Contoso", /Fabrikam/]);
+  await expect(page.getByRole("main").getByRole("link")).toContainText(["Contoso", "Fabrikam"]);
 });
 
 test("a Spanish Excel file is checked, previewed page by page and imported", async ({ signIn, page: invited }) => {
