@@ -35,6 +35,8 @@ SETTINGS = {
     "MCPGATEWAY_UI_ENABLED": "true",
     "MCPGATEWAY_ADMIN_API_ENABLED": "true",
     "SECURE_COOKIES": "false",
+    # So that one request lists them all, as ours does.
+    "MCP_LIST_PAGE_SIZE": str(TOOL_COUNT),
     "CACHE_TYPE": "memory",
     # One upstream session for each client's, rather than a handshake for each call.
     "USE_STATEFUL_SESSIONS": "true",

@@ -28,7 +28,7 @@ const BATCH_LIMIT: usize = 500;
 const PACE: Duration = Duration::from_millis(20);
 /// Entries a second while AI clients are calling, at two for each step. Every step passes through here, so this is
 /// where runs give way to the people who are waiting.
-const GIVING_WAY: f64 = 1_200.0;
+const GIVING_WAY: f64 = 700.0;
 /// A waiting run is woken by what it waits for. This is only in case that is missed.
 const LOOK_AGAIN: Millis = HOUR;
 
