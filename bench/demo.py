@@ -42,21 +42,21 @@ class Demo:
 
 
 @contextmanager
-def served(data: Path, *options: str) -> Iterator[Demo]:
+def served(data: Path, *options: str, **settings: str) -> Iterator[Demo]:
     port = free_port()
     environment = {"PLURE_ADDR": f"127.0.0.1:{port}", "PLURE_DATA_DIR": str(data), "PLURE_CALLS_PER_MINUTE": "0"}
-    with serving([binary(), "demo", *options], environment, port, "/readyz") as server:
+    with serving([binary(), "demo", *options], environment | settings, port, "/readyz") as server:
         yield Demo(data, server)
 
 
 @contextmanager
-def fresh(original: Path, *options: str) -> Iterator[Demo]:
+def fresh(original: Path, *options: str, **settings: str) -> Iterator[Demo]:
     """Serves a copy, so that no measurement changes the data of the next."""
     with tempfile.TemporaryDirectory(prefix="copy-", dir=original.parent) as folder:
         for file in original.iterdir():
             with Path(shutil.copy(file, folder)).open("rb") as copy:
                 os.fsync(copy.fileno())  # Or the server's first checkpoint would wait for it.
-        with served(Path(folder), *options) as demo:
+        with served(Path(folder), *options, **settings) as demo:
             yield demo
 
 

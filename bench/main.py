@@ -9,6 +9,7 @@ import re
 import signal
 import subprocess
 import sys
+from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 
@@ -27,7 +28,8 @@ from demo import Originals
 from report import Report
 from web import Failure
 
-PARTS = {
+Part = Callable[[Report, Originals], None]
+PARTS: dict[str, Part] = {
     "calls": calls.measure,
     "gateway": gateway.measure,
     "pages": pages.measure,
@@ -49,7 +51,7 @@ def machine() -> str:
     return f"{processor}, {memory:.0f} GiB of memory, Linux, load average {os.getloadavg()[0]:.1f} at the start"
 
 
-def run(parts: list[str]) -> Report:
+def run(parts: list[Part]) -> Report:
     folder = Path(os.environ["PLURE_BENCH_CACHE"])
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "lock").open("w") as lock:
@@ -60,7 +62,7 @@ def run(parts: list[str]) -> Report:
         print(f"Measured on {date.today()}: {machine()}.", flush=True)
         report, originals = Report(), Originals.prepare(folder)
         for part in parts:
-            PARTS[part](report, originals)
+            part(report, originals)
     report.conclude()
     return report
 
@@ -68,7 +70,10 @@ def run(parts: list[str]) -> Report:
 def main() -> int:
     parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", choices=PARTS, help="%(choices)s; all if none is named")
-    parts = parser.parse_args().parts or list(PARTS)
+    return exit_status(parser.prog, [PARTS[name] for name in parser.parse_args().parts or PARTS])
+
+
+def exit_status(program: str, parts: list[Part]) -> int:
     # So that the servers are stopped however the run ends.
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
@@ -77,7 +82,7 @@ def main() -> int:
     except KeyboardInterrupt:
         return 130
     except (Failure, OSError, http.client.HTTPException, subprocess.CalledProcessError) as cause:
-        print(f"scripts/bench: {cause}", file=sys.stderr)
+        print(f"{program}: {cause}", file=sys.stderr)
         return 2
 
 

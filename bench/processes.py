@@ -20,6 +20,7 @@ class Running:
     pid: int
     port: int
     start_s: float
+    log: Path
 
 
 def free_port() -> int:
@@ -66,7 +67,7 @@ def serving(
                 Client(port).get(ready)
         except OSError as cause:
             raise Failure(f"{command[0]} did not start:\n{log.read_text()[-2000:]}") from cause
-        yield Running(process.pid, port, time.monotonic() - began)
+        yield Running(process.pid, port, time.monotonic() - began, log)
 
 
 def peak_megabytes(command: Sequence[str | Path], environment: dict[str, str]) -> float:

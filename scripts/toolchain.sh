@@ -58,3 +58,11 @@ need_tools() {
     fi
   done
 }
+
+# Builds a release and names it in PLURE_BIN, unless that names a binary already.
+need_release() {
+  [ -z "${PLURE_BIN:-}" ] || return 0
+  need_rust
+  cargo build --locked --release --manifest-path "$root/Cargo.toml"
+  export PLURE_BIN=${CARGO_TARGET_DIR:-$root/target}/release/plure
+}
