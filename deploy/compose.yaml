@@ -1,4 +1,4 @@
-# Two replicas on PostgreSQL, behind Caddy, which gets the certificate. See docs/deploying.md.
+# Two replicas on PostgreSQL, behind Caddy, which gets the certificate. See docs/operations/deploying.md.
 name: plure
 
 services:

@@ -21,7 +21,7 @@ function run(server: Server, folder: string, program: string, args: string[]): P
   return promisify(execFile)(program, args, { cwd: folder, env, maxBuffer: 1 << 26 }).catch((failure) => failure);
 }
 
-for (const manual of ["api.md", "agents-as-code.md"]) {
+for (const manual of ["api.md", "api/agents-as-code.md"]) {
   test(`the examples in ${manual} give what it shows`, { tag: "@wasm" }, async ({ server, scratch }) => {
     const text = readFileSync(resolve(import.meta.dirname, "../../docs", manual), "utf8");
     const examples = [...text.matchAll(/^```sh\n(.*?)^```\n(?:\n```(json|text)\n(.*?)^```)?/gms)];

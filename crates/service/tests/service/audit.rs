@@ -232,7 +232,7 @@ async fn retention_does_not_remove_the_evidence_of_an_alteration() {
     assert_eq!(verdict(&world).await, Err(Fault::Altered(2)));
 }
 
-/// Follows the method that `docs/audit-log.md` gives.
+/// Follows the method that `docs/administrators/audit.md` gives.
 #[tokio::test]
 async fn the_chain_can_be_checked_from_its_export_alone() {
     let world = World::new().await;
