@@ -66,3 +66,11 @@ need_release() {
   cargo build --locked --release --manifest-path "$root/Cargo.toml"
   export PLURE_BIN=${CARGO_TARGET_DIR:-$root/target}/release/plure
 }
+
+# Installs end2end's packages, unless they were already installed from the same lock file.
+need_node_modules() {
+  local wanted=$root/end2end/package-lock.json made_from=$root/end2end/node_modules/made-from.json
+  cmp -s "$wanted" "$made_from" && return
+  npm --prefix "$root/end2end" ci >&2
+  cp "$wanted" "$made_from"
+}
