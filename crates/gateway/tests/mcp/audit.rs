@@ -44,6 +44,18 @@ async fn calls_on_two_replicas_and_changes_make_one_unbroken_chain() {
 }
 
 #[tokio::test]
+async fn a_replica_whose_chain_has_moved_on_without_it_continues_from_the_true_end() {
+    let site = Site::new().await;
+    let here = site.client().await;
+    let there = here.on(site.replica(0).await);
+    for client in [&here, &here, &there, &here, &there, &there].repeat(25) {
+        client.current().await;
+    }
+    assert_eq!(site.logged(Action::ToolCalled).await.len(), 150);
+    assert_intact(&site).await;
+}
+
+#[tokio::test]
 async fn any_character_is_kept_and_no_secret() {
     let site = Site::new().await;
     let client = site.client().await;

@@ -9,7 +9,7 @@ use plure_domain::{
 
 use super::{
     Log, chain,
-    index::{self, BLOCK_ROWS, Members, Sets},
+    index::{self, BLOCK_ROWS, Index, Members},
 };
 use crate::{Millis, Result};
 
@@ -52,7 +52,8 @@ impl Log {
         let called = (index::ACTION, Action::ToolCalled.key().to_owned());
         let terms = [(index::AGENT, agent.to_string()), called, outcome(Outcome::Refused), outcome(Outcome::Failed)];
         let blocks = edges[0] / BLOCK_ROWS..=end / BLOCK_ROWS;
-        let sets = Sets::load(db, tenant, terms.iter().collect(), blocks.clone()).await?;
+        let search = Index::open(db, tenant).await?;
+        let sets = search.sets(terms.iter().collect(), blocks.clone()).await?;
 
         let (mut by_period, mut by_tool) = (vec![Tally::default(); starts.len()], BTreeMap::<_, Tally>::new());
         for block in blocks {
@@ -73,7 +74,7 @@ impl Log {
             for (period, rows) in periods.filter(|(_, rows)| is_here(rows)) {
                 *period += tally(Members::between(block, rows[0]..rows[1]));
             }
-            for (tool, rows) in index::of_facet(db, tenant, index::TOOL, block).await? {
+            for (tool, rows) in search.of_facet(index::TOOL, block).await? {
                 *by_tool.entry(tool).or_default() += tally(rows);
             }
         }

@@ -1,6 +1,7 @@
 //! Appending to a chain. Each row's hash covers all of its columns and the hash of the row before it.
 
 use plure_domain::TenantId;
+use sea_orm::{DbBackend, Statement};
 use sha2::{Digest, Sha256};
 
 use super::index;
@@ -35,20 +36,62 @@ pub(super) async fn first_from(db: &impl ConnectionTrait, tenant: TenantId, time
 }
 
 /// Numbers, seals and stores `rows`. It locks the chain's head, so it comes last in its transaction.
-pub async fn append(db: &impl ConnectionTrait, tenant: TenantId, mut rows: Vec<audit_row::Model>) -> Result<()> {
-    let audit_head::Model { mut seq, mut hash, mut at, .. } = lock_head(db, tenant).await?;
-    for row in &mut rows {
-        // Replicas' clocks differ a little. Filters and retention rely on times that never fall along a chain.
-        (seq, at) = (seq + 1, at.max(row.at));
-        (row.seq, row.at) = (seq, at);
-        hash = seal(&hash, row);
-        row.hash.clone_from(&hash);
+pub async fn append(db: &impl ConnectionTrait, tenant: TenantId, rows: Vec<audit_row::Model>) -> Result<()> {
+    Head::lock(db, tenant).await?.append(db, rows).await
+}
+
+/// Where a chain ends, as this process last saw it.
+pub struct Head(audit_head::Model);
+
+impl Head {
+    pub async fn lock(db: &impl ConnectionTrait, tenant: TenantId) -> Result<Self> {
+        lock_head(db, tenant).await.map(Self)
     }
-    index::add(db, tenant, &rows).await?;
-    insert_all(db, rows).await?;
-    let head = audit_head::ActiveModel { seq: Set(seq), hash: Set(hash), at: Set(at), ..Default::default() };
-    audit_head::Entity::update_many().set(head).filter(audit_head::Column::TenantId.eq(tenant)).exec(db).await?;
-    Ok(())
+
+    /// `db` is the transaction that locked it.
+    pub async fn append(&mut self, db: &impl ConnectionTrait, mut rows: Vec<audit_row::Model>) -> Result<()> {
+        let is_index_due = index::is_due(self.0.seq, rows.len());
+        self.link(&mut rows);
+        if is_index_due {
+            index::catch_up(db, self.0.tenant_id, &rows).await?;
+        }
+        insert_all(db, rows).await?;
+        db.execute_raw(self.saving(db.get_database_backend())).await?;
+        Ok(())
+    }
+
+    /// For SQLite: [`Self::append`] as statements that read nothing back, and fail if the chain no longer ends here.
+    /// `None` when the index is due, since that has to be read.
+    pub fn append_blindly(&mut self, mut rows: Vec<audit_row::Model>) -> Option<[Statement; 3]> {
+        // Only a trigger can raise an error, but any statement can break a constraint.
+        const GUARD: &str = "INSERT INTO audit_heads (tenant_id) SELECT NULL \
+            WHERE NOT EXISTS (SELECT 1 FROM audit_heads WHERE tenant_id = ? AND hash = ?)";
+        if index::is_due(self.0.seq, rows.len()) {
+            return None;
+        }
+        let expected = [self.0.tenant_id.into(), self.0.hash.as_str().into()];
+        let guard = Statement::from_sql_and_values(DbBackend::Sqlite, GUARD, expected);
+        self.link(&mut rows);
+        let insert = audit_row::Entity::insert_many(rows.into_iter().map(IntoActiveModel::into_active_model));
+        Some([guard, insert.build(DbBackend::Sqlite), self.saving(DbBackend::Sqlite)])
+    }
+
+    fn link(&mut self, rows: &mut [audit_row::Model]) {
+        let head = &mut self.0;
+        for row in rows {
+            // Replicas' clocks differ a little. Filters and retention rely on times that never fall along a chain.
+            (head.seq, head.at) = (head.seq + 1, head.at.max(row.at));
+            (row.seq, row.at) = (head.seq, head.at);
+            head.hash = seal(&head.hash, row);
+            row.hash.clone_from(&head.hash);
+        }
+    }
+
+    fn saving(&self, backend: DbBackend) -> Statement {
+        let audit_head::Model { tenant_id, seq, ref hash, at, .. } = self.0;
+        let end = audit_head::ActiveModel { seq: Set(seq), hash: Set(hash.clone()), at: Set(at), ..Default::default() };
+        audit_head::Entity::update_many().set(end).filter(audit_head::Column::TenantId.eq(tenant_id)).build(backend)
+    }
 }
 
 /// SHA-256 over a JSON array, which leaves no doubt where one column ends and the next begins.

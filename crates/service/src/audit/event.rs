@@ -63,8 +63,13 @@ impl Event {
         Self { outcome, ..self.detail("reason", &reason[..reason.floor_char_boundary(RESULT_LIMIT)]) }
     }
 
-    pub fn detail(mut self, name: &str, value: impl Serialize) -> Self {
-        self.details.insert(name.to_owned(), serde_json::json!(value));
+    pub fn detail(self, name: &str, value: impl Serialize) -> Self {
+        self.holding(name, serde_json::json!(value))
+    }
+
+    /// A detail that is JSON already, and so need not be copied.
+    pub fn holding(mut self, name: &str, value: Value) -> Self {
+        self.details.insert(name.to_owned(), value);
         self
     }
 

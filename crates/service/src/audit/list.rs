@@ -12,7 +12,7 @@ use uuid::Uuid;
 
 use super::{
     chain,
-    index::{self, Direction, Term},
+    index::{self, Direction, Index, Term},
 };
 use crate::{
     StaffContext,
@@ -177,12 +177,16 @@ impl Log {
 
     /// The names of the AI clients that appear in it.
     pub async fn clients(&self) -> Result<Vec<String>> {
-        index::values(&self.service.db.reader, self.tenant, index::CLIENT, CLIENTS_LISTED).await
+        self.index().await?.values(index::CLIENT, CLIENTS_LISTED).await
     }
 
     /// The names of the tools that were called in it.
     pub async fn tools(&self) -> Result<Vec<String>> {
-        index::values(&self.service.db.reader, self.tenant, index::TOOL, TOOLS_LISTED).await
+        self.index().await?.values(index::TOOL, TOOLS_LISTED).await
+    }
+
+    async fn index(&self) -> Result<Index<'_>> {
+        Index::open(&self.service.db.reader, self.tenant).await
     }
 
     /// Times never fall along a chain, so a span of time is a span of rows.
@@ -212,7 +216,7 @@ impl Log {
         } else if conditions.is_empty() {
             Column::Seq.between(*range.start(), *range.end())
         } else {
-            Column::Seq.is_in(index::find(db, self.tenant, &conditions, range, direction, limit).await?)
+            Column::Seq.is_in(self.index().await?.find(&conditions, range, direction, limit).await?)
         };
         let order = if direction == Direction::Older { sea_orm::Order::Desc } else { sea_orm::Order::Asc };
         Ok(chain::rows(self.tenant).filter(wanted).order_by(Column::Seq, order).limit(limit as u64).all(db).await?)

@@ -11,7 +11,7 @@ pub(crate) mod sample;
 mod verify;
 
 pub use activity::{Activity, Tally};
-pub(crate) use chain::{append, start};
+pub(crate) use chain::{Head, append, start};
 pub(crate) use event::{Actor, Event, storable};
 pub use export::Format;
 pub use list::{Cursor, Filter, Log, Page, Row};

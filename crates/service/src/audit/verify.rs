@@ -98,7 +98,7 @@ async fn check(db: &impl ConnectionTrait, tenant: TenantId) -> Result<Result<Int
             pruned_through = parse_details(&row.details)["through"].as_i64().unwrap_or_default();
         }
         if hidden.is_none() {
-            hidden = index::first_hidden(db, tenant, &rows).await?;
+            hidden = index::first_hidden(db, tenant, &rows, head.seq).await?;
         }
     }
     let seq = audit_row::Column::Seq;

@@ -4,6 +4,7 @@
 
 mod behalf;
 mod caller;
+mod commit;
 mod context;
 mod decide;
 mod lookup;

@@ -57,8 +57,8 @@ impl Caller {
             .detail("agent", agent.map(|agent| agent.name()))
             .detail("version", agent.map(|agent| agent.version))
             .detail("pin", self.pin())
-            .detail("arguments", kept(arguments, ARGUMENTS_LIMIT))
-            .detail(field, kept_result(value))
+            .holding("arguments", kept(arguments, ARGUMENTS_LIMIT))
+            .holding(field, kept_result(value))
             .detail("duration_ms", duration.as_micros() as f64 / 1_000.0);
         let mut row = event.into_row(self.chain(), &self.actor(), self.service().now());
         (row.outcome, row.agent_id) = (outcome.key().to_owned(), agent.map(|agent| agent.id));

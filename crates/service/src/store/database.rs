@@ -9,12 +9,13 @@ use std::{
 use plure_migrations::{Migrator, MigratorTrait};
 use sea_orm::{
     AccessMode, ConnectOptions, ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr,
-    IsolationLevel, SqliteTransactionMode, TransactionOptions, TransactionTrait,
+    IsolationLevel, SqliteTransactionMode, Statement, TransactionOptions, TransactionTrait,
     sqlx::{
         self,
         sqlite::{SqliteJournalMode, SqliteLockingMode, SqliteSynchronous},
     },
 };
+use sea_query_sqlx::SqlxValues;
 use secrecy::{ExposeSecret, SecretString};
 
 use super::sql;
@@ -140,6 +141,24 @@ impl Database {
         let mode = Some(SqliteTransactionMode::Immediate);
         let options = TransactionOptions { sqlite_transaction_mode: mode, ..Default::default() };
         Ok(self.writer.begin_with_options(options).await?)
+    }
+
+    /// For SQLite: one transaction in one trip to the connection's thread. On a busy server each trip waits its turn.
+    /// Do not cancel it, or the connection may be left in mid-transaction.
+    pub async fn write_at_once(&self, statements: Vec<Statement>) -> Result<()> {
+        let (mut script, mut values) = ("BEGIN IMMEDIATE;".to_owned(), Vec::new());
+        for statement in statements {
+            script.extend([&statement.sql, ";"]);
+            values.extend(statement.values.into_iter().flatten());
+        }
+        let query = sqlx::query_with(sqlx::AssertSqlSafe(script + "COMMIT"), SqlxValues(sea_orm::Values(values)));
+        let mut connection = self.writer.get_sqlite_connection_pool().acquire().await.map_err(Error::internal)?;
+        let written = query.execute(&mut *connection).await;
+        if written.is_err() {
+            // It fails if SQLite has rolled back already.
+            _ = sqlx::query("ROLLBACK").execute(&mut *connection).await;
+        }
+        written.map(drop).map_err(Error::internal)
     }
 
     /// For several reads that must see the same moment.

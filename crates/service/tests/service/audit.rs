@@ -165,6 +165,21 @@ async fn a_clock_that_steps_back_does_not_hide_a_row_from_the_time_filter() {
 }
 
 #[tokio::test]
+async fn filters_find_each_row_before_and_after_it_reaches_the_index() {
+    let world = World::new().await;
+    let (log, filter) = (log(&world.admin).await, Filter { actions: vec![Action::MemoryAdded], ..Default::default() });
+    for last in 4..=260 {
+        memory::add(&world.admin.cx().await, entry(&format!("key {last}"))).await.unwrap();
+        if [4, 126, 127, 128, 129, 255, 256, 260].contains(&last) {
+            assert_eq!(numbers(&all(&log, &filter, 100).await), Vec::from_iter((4..=last).rev()));
+            assert_eq!(verdict(&world).await.unwrap().rows, last);
+        }
+    }
+    tamper(&world, "DELETE FROM audit_index WHERE value = 'memory.added'").await;
+    assert_eq!(verdict(&world).await, Err(Fault::Hidden(4)));
+}
+
+#[tokio::test]
 async fn verify_names_the_first_altered_or_missing_row() {
     for (statements, fault) in [
         (&["UPDATE audit_log SET actor_name = 'x' WHERE seq IN (4, 7)"][..], Fault::Altered(4)),
@@ -175,7 +190,6 @@ async fn verify_names_the_first_altered_or_missing_row() {
         (&["DELETE FROM audit_log WHERE seq > 10"], Fault::Missing(11)),
         (&["UPDATE audit_heads SET seq = 12 WHERE TRUE"], Fault::Stray(13)),
         (&["DELETE FROM audit_heads WHERE TRUE"], Fault::NoHead),
-        (&["DELETE FROM audit_index WHERE value = 'memory.added'"], Fault::Hidden(4)),
         (
             &[
                 "UPDATE audit_heads SET pruned_seq = 3, pruned_hash = \
