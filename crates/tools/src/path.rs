@@ -20,27 +20,14 @@ const NOT_RECORDED: &str = "This server could not write the call to its audit lo
 
 #[derive(Debug)]
 pub enum Answer {
-    Done(Value),
-    /// Another server's whole `CallToolResult`, which may be an error.
-    Whole(Value),
+    /// Another server's output may be an error.
+    Done(Output),
     /// A write that waits for approval, and what to tell the client.
-    Held {
-        write: WriteId,
-        result: Value,
-    },
+    Held { write: WriteId, result: Value },
     /// What went wrong, and what to do next.
     Refused(String),
     /// This endpoint has no such tool or resource.
     Unknown(String),
-}
-
-impl From<Output> for Answer {
-    fn from(output: Output) -> Self {
-        match output {
-            Output::Structured(value) => Self::Done(value),
-            Output::Whole(result) => Self::Whole(result),
-        }
-    }
 }
 
 impl Toolbox {
@@ -48,11 +35,14 @@ impl Toolbox {
     pub async fn call(&self, caller: &Caller, name: &str, arguments: Map<String, Value>) -> Answer {
         let tool = self.tool(caller, name);
         let tool = tool.as_deref();
+        let tenant = tool.map_or(Ok(()), |tool| check_tenant(tool, caller, &arguments));
         // What is meant for another tenant must not be left in this one's log.
-        let is_for_elsewhere = name == SELECT_TENANT
-            || tool.is_some_and(|tool| tool.effect.is_write() && check_tenant(tool, caller, &arguments).is_err());
+        let is_for_elsewhere = name == SELECT_TENANT || tenant.is_err();
         let for_log = Value::Object(if is_for_elsewhere { Map::new() } else { arguments.clone() });
-        let work = tool.map(|tool| execute(tool, caller, arguments));
+        let work = tool.map(|tool| async {
+            tenant?;
+            execute(tool, caller, arguments).await
+        });
         let unknown = "There is no such tool on this endpoint. List the tools again.";
         let work = work.ok_or_else(|| why_not_offered(caller, name).unwrap_or(unknown));
         self.run(caller, Action::ToolCalled, name, for_log, work).await
@@ -63,7 +53,7 @@ impl Toolbox {
         let work = self.resources.iter().find(|resource| resource.uri(caller) == uri);
         let work = work.filter(|resource| caller.endpoint_has(resource.tool)).map(|resource| async {
             caller.decide(resource.tool)?;
-            Ok(Answer::Done((resource.reader)(caller)?.await?.into()))
+            Ok(Answer::Done(Output::Structured((resource.reader)(caller)?.await?.into())))
         });
         let work = work.ok_or("There is no such resource on this endpoint. List the resources again.");
         self.run(caller, Action::ResourceRead, uri, Map::new().into(), work).await
@@ -88,7 +78,7 @@ impl Toolbox {
                 conclude(Err(limit.into()))
             }
             (Ok(()), Err(unknown)) => (Answer::Unknown(unknown.to_owned()), Ending::Refused(unknown.to_owned())),
-            (Ok(()), Ok(work)) => conclude(guarded(work).await),
+            (Ok(()), Ok(work)) => conclude(guarded(name, work).await),
         };
         // A tenant's administrators are not told which other tenants a person works in.
         match &mut ending {
@@ -114,29 +104,28 @@ impl Toolbox {
 }
 
 /// A handler's panic fails its own call alone.
-pub(crate) async fn guarded<T>(work: impl Future<Output = Reply<T>>) -> Reply<T> {
-    let panicked = |_| Err(Error::Internal("a tool panicked".to_owned()).into());
+pub(crate) async fn guarded<T>(what: &str, work: impl Future<Output = Reply<T>>) -> Reply<T> {
+    let panicked = |_| Err(Error::Internal(format!("{what} panicked")).into());
     AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(panicked)
 }
 
 async fn execute(tool: &Tool, caller: &Caller, mut arguments: Map<String, Value>) -> Reply<Answer> {
-    if tool.effect.is_write() {
-        check_tenant(tool, caller, &arguments)?;
-        // On `/super` it is the tool's own argument.
-        if caller.tenant().is_some() {
-            arguments.shift_remove(tool.tenant_argument());
-        }
+    // On `/super` it is the tool's own argument.
+    if tool.effect.is_write() && caller.tenant().is_some() {
+        arguments.shift_remove(tool.tenant_argument());
     }
     let mut arguments = Value::Object(arguments);
     match tool.start(caller, &arguments)?.await? {
-        Step::Output(output) => Ok(output.into()),
+        Step::Output(output) => Ok(Answer::Done(output)),
         Step::Write(write) => write.settle(tool, caller, arguments.as_object_mut().map(take).unwrap_or_default()).await,
     }
 }
 
 /// Two conversations may share a grant, and one may have switched its tenant under the other.
 fn check_tenant(tool: &Tool, caller: &Caller, arguments: &Map<String, Value>) -> Reply<()> {
-    let Some(slug) = caller.tenant().map(|tenant| &tenant.slug) else { return Ok(()) };
+    let Some(slug) = caller.tenant().filter(|_| tool.effect.is_write()).map(|tenant| &tenant.slug) else {
+        return Ok(());
+    };
     let problem = match arguments.get(tool.tenant_argument()) {
         None if caller.tenants().len() == 1 => return Ok(()),
         Some(named) if named == slug.as_str() => return Ok(()),
@@ -151,10 +140,8 @@ fn conclude(reply: Reply<Answer>) -> (Answer, Ending) {
     let (reason, ending): (_, fn(String) -> Ending) = match reply {
         Ok(answer) => {
             let ending = match &answer {
-                Answer::Whole(result) if result["isError"] == true => {
-                    Ending::Failed(Output::Whole(result.clone()).text())
-                }
-                Answer::Done(output) | Answer::Whole(output) => Ending::Done(output.clone()),
+                Answer::Done(output) if output.is_error() => Ending::Failed(output.text()),
+                Answer::Done(output) => Ending::Done(output.clone().into()),
                 Answer::Held { result, .. } => Ending::Waiting(result.clone()),
                 Answer::Refused(reason) | Answer::Unknown(reason) => Ending::Refused(reason.clone()),
             };

@@ -32,21 +32,22 @@ impl Toolbox {
     }
 
     async fn send_approved(&self, cx: &OpContext, id: WriteId) -> Result<WriteState> {
-        let write = match guarded(self.plan_again(writes::for_release(cx, id).await?)).await {
-            Ok(write) => write,
-            Err(Refusal::Refused(reason)) => {
-                return writes::cancel(cx, id, &reason).await.map(|()| WriteState::Cancelled);
-            }
-            Err(Refusal::Failed(cause) | Refusal::Unknown(cause)) => {
-                return Err(Error::refused(msg!(
-                    "Nothing was sent, and the write still waits. {cause}",
-                    cause = cause
-                )));
-            }
-            Err(Refusal::Internal(error)) => return Err(error),
-        };
+        let write =
+            match guarded("the plan of an approved write", self.plan_again(writes::for_release(cx, id).await?)).await {
+                Ok(write) => write,
+                Err(Refusal::Refused(reason)) => {
+                    return writes::cancel(cx, id, &reason).await.map(|()| WriteState::Cancelled);
+                }
+                Err(Refusal::Failed(cause) | Refusal::Unknown(cause)) => {
+                    return Err(Error::refused(msg!(
+                        "Nothing was sent, and the write still waits. {cause}",
+                        cause = cause
+                    )));
+                }
+                Err(Refusal::Internal(error)) => return Err(error),
+            };
         writes::begin_sending(cx, id).await?;
-        let ending = match guarded(write.send).await {
+        let ending = match guarded("an approved write", write.send).await {
             Ok(output) if output.is_error() => Ending::Failed(output.text(), Some(output.into())),
             Ok(output) => Ending::Done(output.into()),
             Err(Refusal::Refused(reason) | Refusal::Failed(reason)) => Ending::Failed(reason, None),

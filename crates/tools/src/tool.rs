@@ -68,7 +68,7 @@ impl Context for StaffContext {
 }
 
 /// What a tool answers.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Output {
     Structured(Value),
     /// Another server's whole `CallToolResult`, to be passed on as it is.

@@ -58,7 +58,7 @@ impl Write {
                     let recorded = caller.record(Record { action, name, arguments, ending, duration }).await;
                     recorded.map_err(|_| Refusal::new(NOT_RECORDING))?;
                 }
-                self.send.await.map(Answer::from)
+                self.send.await.map(Answer::Done)
             }
         }
     }

@@ -4,7 +4,7 @@ use std::{net::IpAddr, sync::OnceLock, time::Duration};
 
 use axum::{
     Json,
-    body::Body,
+    body::{Body, Bytes},
     http::{HeaderMap, HeaderName, StatusCode, header, request::Parts, uri::Authority},
     response::{AppendHeaders, IntoResponse, Response},
 };
@@ -16,7 +16,7 @@ use serde_json::json;
 use super::{Exchange, Shared, shapes};
 
 pub const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
-const PROTOCOL_VERSION: HeaderName = HeaderName::from_static("mcp-protocol-version");
+pub const PROTOCOL_VERSION: HeaderName = HeaderName::from_static("mcp-protocol-version");
 const AGENT: HeaderName = HeaderName::from_static("x-plure-agent");
 
 const BODY_LIMIT: usize = 4 * 1024 * 1024;
@@ -91,7 +91,7 @@ pub async fn caller(shared: &Shared, resource: Resource, request: &Parts) -> Res
 }
 
 /// A header that cannot be read is refused: to pass over `X-Plure-Agent` would be to drop its limits.
-fn single<'a>(headers: &'a HeaderMap, name: &HeaderName) -> Result<Option<&'a str>, Rejected> {
+pub fn single<'a>(headers: &'a HeaderMap, name: &HeaderName) -> Result<Option<&'a str>, Rejected> {
     let mut values = headers.get_all(name).iter().map(|value| str::from_utf8(value.as_bytes()));
     match (values.next().transpose(), values.next()) {
         (Ok(value), None) => Ok(value),
@@ -123,7 +123,7 @@ fn check_host_and_origin(shared: &Shared, request: &Parts) -> Result<(), Rejecte
     }
 }
 
-pub async fn body(body: Body) -> Result<Body, Rejected> {
+pub async fn body(body: Body) -> Result<Bytes, Rejected> {
     let too_slow = |_| Rejected::new(StatusCode::REQUEST_TIMEOUT, "The request's body did not arrive in time.");
     let too_large = |_| Rejected::new(StatusCode::PAYLOAD_TOO_LARGE, "A request's body is limited to 4 MiB.");
     let reading = tokio::time::timeout(BODY_TIMEOUT, axum::body::to_bytes(body, BODY_LIMIT));
@@ -134,5 +134,5 @@ pub async fn body(body: Body) -> Result<Body, Rejected> {
         challenge: None,
     })?;
     shape.check().map_err(|why| Rejected::new(StatusCode::BAD_REQUEST, why.to_string()))?;
-    Ok(bytes.into())
+    Ok(bytes)
 }

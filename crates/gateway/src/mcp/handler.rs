@@ -3,20 +3,19 @@
 use std::sync::Arc;
 
 use axum::http::request::Parts;
-use futures_util::TryFutureExt;
 use plure_domain::Keyed;
 use plure_service::calls::{Caller, sessions};
-use plure_tools::{Answer, Effect, quick_prompts};
+use plure_tools::{Answer, Output, quick_prompts};
 use rmcp::{
     RoleServer, ServerHandler,
     handler::server::common::reject_cursor,
     model::*,
     service::{RequestContext, SubscriptionContext},
 };
-use tracing::{Instrument, Span};
+use serde_json::Value;
 
 use super::{
-    Exchange,
+    Exchange, call,
     shapes::{self, internal},
     watch::{self, Watch},
 };
@@ -38,13 +37,6 @@ async fn listing(page: &Page, context: &Context) -> Result<(Arc<Exchange>, Calle
     let exchange = exchange(context)?;
     let caller = exchange.listed_for(exchange.caller.clone()).await.map_err(internal)?;
     Ok((exchange, caller))
-}
-
-/// On a task of its own, so that a client that leaves cannot part what a call did from its record.
-///
-/// Not `async`: the call's large future would then lie inside rmcp's, which is copied often enough to fill a stack.
-fn to_the_end(span: Span, call: impl Future<Output = Answer> + Send + 'static) -> impl Future<Output = Result<Answer>> {
-    tokio::spawn(call.instrument(span)).map_err(internal)
 }
 
 async fn relaying_progress<T>(call: impl Future<Output = T>, caller: &Caller, context: &Context) -> T {
@@ -104,42 +96,20 @@ impl ServerHandler for Handler {
     async fn list_tools(&self, page: Page, context: Context) -> Result<ListToolsResult> {
         let (exchange, caller) = listing(&page, &context).await?;
         let tools = exchange.endpoints.toolbox.tools(&caller).into_iter().map(shapes::tool);
-        let tools = tools.map(|tool| if exchange.is_sessionless { tool } else { shapes::for_sessions(tool) });
         Ok(ListToolsResult::with_all_items(tools.collect()))
     }
 
     async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse> {
         let exchange = exchange(&context)?;
-        let (endpoints, caller) = (exchange.endpoints.clone(), exchange.caller.clone());
-        let tool = endpoints.toolbox.tool(&caller, &request.name);
-        let (selects, has_schema) =
-            tool.map_or((false, false), |tool| (tool.effect == Effect::Selects, tool.output_schema.is_some()));
-        let (name, arguments) = (request.name, request.arguments.unwrap_or_default());
-        let call =
-            to_the_end(exchange.span.clone(), async move { endpoints.toolbox.call(&caller, &name, arguments).await });
-        let result = match relaying_progress(call, &exchange.caller, &context).await? {
-            Answer::Whole(result) => serde_json::from_value(result).unwrap_or_else(|error| {
-                CallToolResult::error(vec![ContentBlock::text(format!(
-                    "The server's result is not valid MCP: {error}."
-                ))])
-            }),
-            // A client rejects a result that does not fit the tool's output schema, unless it is an error.
-            Answer::Held { result, .. } if has_schema => {
-                CallToolResult::error(vec![ContentBlock::text(result.to_string())])
+        let tells = !exchange.is_sessionless && call::selects(&exchange, &request.name);
+        let call = call::tool(exchange.clone(), request.name, request.arguments);
+        let result = relaying_progress(call, &exchange.caller, &context).await?;
+        if tells && result.is_error != Some(true) {
+            for notice in watch::NOTICES {
+                _ = context.peer.send_notification(notice()).await;
             }
-            Answer::Held { result, .. } => CallToolResult::structured(result),
-            Answer::Done(output) => {
-                if selects && !exchange.is_sessionless {
-                    for notice in watch::NOTICES {
-                        _ = context.peer.send_notification(notice()).await;
-                    }
-                }
-                CallToolResult::structured(output)
-            }
-            Answer::Refused(reason) => CallToolResult::error(vec![ContentBlock::text(reason)]),
-            Answer::Unknown(reason) => return Err(ErrorData::invalid_params(reason, None)),
-        };
-        Ok(shapes::under_agent(result, &exchange.caller).into())
+        }
+        Ok(result.into())
     }
 
     async fn list_resources(&self, page: Page, context: Context) -> Result<ListResourcesResult> {
@@ -155,12 +125,14 @@ impl ServerHandler for Handler {
     ) -> Result<ReadResourceResponse> {
         let (exchange, uri) = (exchange(&context)?, request.uri.clone());
         let span = exchange.span.clone();
-        match to_the_end(span, async move { exchange.endpoints.toolbox.read(&exchange.caller, &uri).await }).await? {
-            Answer::Done(text) => {
-                let contents = ResourceContents::text(text.as_str().unwrap_or_default(), request.uri);
+        match call::to_the_end(span, async move { exchange.endpoints.toolbox.read(&exchange.caller, &uri).await })
+            .await?
+        {
+            Answer::Done(Output::Structured(Value::String(text))) => {
+                let contents = ResourceContents::text(text, request.uri);
                 Ok(ReadResourceResult::new(vec![contents.with_mime_type(shapes::MARKDOWN)]).into())
             }
-            Answer::Whole(_) | Answer::Held { .. } => Err(internal("a resource answered like a tool")),
+            Answer::Done(_) | Answer::Held { .. } => Err(internal("a resource answered like a tool")),
             Answer::Refused(reason) | Answer::Unknown(reason) => {
                 Err(ErrorData::resource_not_found(reason, Some(serde_json::json!({"uri": request.uri}))))
             }

@@ -4,7 +4,9 @@
 //! 2026-07-28 keep between requests (`Mcp-Session-Id`, its stream and its end) is handled here, over rows.
 
 mod admit;
+mod call;
 mod handler;
+mod plain;
 mod shapes;
 mod watch;
 
@@ -12,6 +14,7 @@ use std::sync::{Arc, OnceLock};
 
 use axum::{
     Router,
+    body::Body,
     extract::{Request, State},
     http::{HeaderValue, Method, StatusCode, header},
     middleware::from_fn,
@@ -24,8 +27,11 @@ use plure_service::{
     calls::{Caller, Presented, sessions},
 };
 use plure_tools::Toolbox;
-use rmcp::transport::streamable_http_server::{
-    StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
+use rmcp::{
+    model::{ListToolsResult, ServerResult},
+    transport::streamable_http_server::{
+        StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
+    },
 };
 
 use admit::{Rejected, SESSION_ID};
@@ -72,21 +78,29 @@ pub fn router(endpoints: Endpoints) -> Router {
     Resource::ALL.iter().fold(Router::new(), route).layer(from_fn(crate::cors::allow)).with_state(Arc::new(shared))
 }
 
-/// As `tools/list` gives it.
+/// As `tools/list` gives it to a client with a session.
 pub fn describe_tool(offered: plure_tools::Offered) -> serde_json::Value {
-    serde_json::json!(shapes::for_sessions(shapes::tool(offered)))
+    let mut list = ServerResult::ListToolsResult(ListToolsResult::with_all_items(vec![shapes::tool(offered)]));
+    list.strip_non_object_output_for_legacy_peer();
+    serde_json::json!(list)["tools"][0].take()
 }
 
 async fn serve(shared: Arc<Shared>, resource: Resource, request: Request) -> Result<Response, Rejected> {
     let (mut parts, body) = request.into_parts();
     // The body first: a client that held it back could otherwise call later with the access that it has now.
-    let body = if parts.method == Method::POST { admit::body(body).await } else { Ok(body) };
+    let body = if parts.method == Method::POST { admit::body(body).await } else { Ok(Default::default()) };
     let exchange = Arc::new(admit::caller(&shared, resource, &parts).await?);
     let has_session = exchange.caller.has_session();
     let mut response = match parts.method {
         Method::POST => {
-            parts.extensions.insert(exchange.clone());
-            shared.protocol.handle(Request::from_parts(parts, body?)).await.into_response()
+            let body = body?;
+            match plain::Call::of(&exchange, &parts.headers, &body) {
+                Some(call) => call.answer(exchange.clone()).await,
+                None => {
+                    parts.extensions.insert(exchange.clone());
+                    Box::pin(shared.protocol.handle(Request::from_parts(parts, Body::from(body)))).await.into_response()
+                }
+            }
         }
         Method::GET if has_session => watch::session_stream(&exchange).await?,
         Method::DELETE if has_session => {

@@ -32,12 +32,6 @@ pub fn tool(Offered { tool, input_schema }: Offered) -> Tool {
     shaped.with_annotations(hints)
 }
 
-/// Before 2026-07-28 a result is an object, and clients refuse a whole list for one schema that says otherwise.
-pub fn for_sessions(mut tool: Tool) -> Tool {
-    tool.output_schema.take_if(|schema| schema.get("type").is_none_or(|kind| kind != "object"));
-    tool
-}
-
 pub fn resource(resource: &plure_tools::Resource, caller: &Caller) -> Resource {
     Resource::new(resource.uri(caller), resource.name).with_description(resource.description).with_mime_type(MARKDOWN)
 }

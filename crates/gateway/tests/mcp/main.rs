@@ -11,6 +11,7 @@ mod hand_off;
 mod knowledge;
 mod memory;
 mod notices;
+mod plain;
 mod proposals;
 mod rest;
 mod runs;

@@ -51,7 +51,7 @@ impl Execution {
             () = self.pulse(&nothing) => calling.await,
         };
         let output = match given {
-            Given::Done(result) if tool == DELEGATE => {
+            Given::Done(Output::Structured(result)) if tool == DELEGATE => {
                 let run = result["runId"].as_str().and_then(|id| id.parse().ok()).ok_or(Stop::Internal)?;
                 self.note(Step::Delegated { call, run });
                 return Ok(());
@@ -69,8 +69,7 @@ impl Execution {
                 self.answer(call, ending, &text);
                 return Ok(());
             }
-            Given::Done(result) => Output::Structured(result),
-            Given::Whole(result) => Output::Whole(result),
+            Given::Done(output) => output,
         };
         self.answer(call, if output.is_error() { CallEnding::Failed } else { CallEnding::Done }, &output.text());
         Ok(())
