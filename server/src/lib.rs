@@ -13,5 +13,6 @@ pub mod serve;
 pub mod settings;
 
 mod assets;
+mod fairness;
 mod monitoring;
 mod shutdown;

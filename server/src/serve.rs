@@ -11,7 +11,7 @@ use plure_service::{Clock, Service, accounts, calls::RateLimit, jobs, oauth::Thr
 use plure_tools::{Outside, Toolbox};
 use tokio::{net::TcpListener, task::JoinSet};
 
-use crate::{http, monitoring, settings::Settings, shutdown};
+use crate::{fairness, http, monitoring, settings::Settings, shutdown};
 
 const CLOSING: Duration = Duration::from_secs(5);
 
@@ -91,7 +91,7 @@ pub(crate) async fn until_stopped(
     background.spawn(plure_runner::knowledge::Indexer { service: service.clone(), pdf: Default::default() }.run());
     // It holds a receiver of `stop` until it has handed its runs back.
     background.spawn(runner.run());
-    let router = monitoring::observe(router, settings, &service, &mut background)?;
+    let router = monitoring::observe(fairness::share(router), settings, &service, &mut background)?;
     println!("{greeting}");
 
     let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));

@@ -27,7 +27,10 @@ async fn main() -> Result<()> {
     Ok(axum::serve(listener.tap_io(|stream| _ = stream.set_nodelay(true)), router).await?)
 }
 
-async fn pass_on(State((client, upstream)): State<(Client, Url)>, body: Bytes) -> Result<impl IntoResponse, StatusCode> {
+async fn pass_on(
+    State((client, upstream)): State<(Client, Url)>,
+    body: Bytes,
+) -> Result<impl IntoResponse, StatusCode> {
     let failed = |_| StatusCode::BAD_GATEWAY;
     let answer = client.post(upstream).header(CONTENT_TYPE, JSON).body(body).send().await.map_err(failed)?;
     Ok((answer.status(), [(CONTENT_TYPE, JSON)], answer.bytes().await.map_err(failed)?))

@@ -156,6 +156,7 @@ impl Account {
         if let Some(gate) = self.gate(membership) {
             return Err(Error::Forbidden(gate.reason(&membership.tenant.name)));
         }
+        crate::turns::charge(membership.tenant.id);
         let (service, user_name, proof) = (self.service.clone(), self.name.clone(), self.ways.proof.clone());
         Ok(OpContext { service, user: self.id, user_name, membership: membership.clone(), via: None, proof })
     }

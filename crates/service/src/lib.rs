@@ -37,6 +37,7 @@ pub mod skills;
 pub mod transfer;
 pub mod trash;
 pub mod triggers;
+pub mod turns;
 pub mod upstream;
 pub mod versions;
 pub mod writes;
@@ -74,47 +75,58 @@ pub use vault::SecretKey;
 
 /// The handle to one database. Cheap to clone.
 #[derive(Clone)]
-pub struct Service {
+pub struct Service(Arc<Shared>);
+
+impl std::ops::Deref for Service {
+    type Target = Shared;
+
+    fn deref(&self) -> &Shared {
+        &self.0
+    }
+}
+
+/// What the clones of a [`Service`] have in common.
+pub struct Shared {
     db: store::Database,
-    policies: Arc<policies::Cache>,
+    policies: policies::Cache,
     vault: vault::Vault,
-    credentials: Arc<connections::Credentials>,
-    noted_health: Arc<connections::Noted>,
+    credentials: connections::Credentials,
+    noted_health: connections::Noted,
     lookups: calls::Lookups,
     calls: calls::Writer,
-    leases: Arc<jobs::Leases>,
-    memories: Arc<memory::Indexes>,
-    knowledge: Arc<knowledge::Indexes>,
-    recent_diffs: Arc<drafts::RecentDiffs>,
+    leases: jobs::Leases,
+    memories: memory::Indexes,
+    knowledge: knowledge::Indexes,
+    recent_diffs: drafts::RecentDiffs,
     runs: Arc<runs::Signals>,
     clock: Clock,
-    has_mail_server: Arc<AtomicBool>,
-    is_demo: Arc<AtomicBool>,
-    emails_per_day: Arc<AtomicU64>,
+    has_mail_server: AtomicBool,
+    is_demo: AtomicBool,
+    emails_per_day: AtomicU64,
 }
 
 impl Service {
     /// Connects, and brings the schema up to date.
     pub async fn open(location: &Location, clock: Clock, key: &SecretKey) -> Result<Self> {
         let db = store::Database::open(location).await?;
-        let service = Self {
+        let service = Self(Arc::new(Shared {
             lookups: calls::Lookups::start(db.reader.clone()),
             calls: calls::Writer::start(db.clone()),
             db,
-            policies: Arc::default(),
-            leases: Arc::default(),
+            policies: Default::default(),
+            leases: Default::default(),
             vault: vault::Vault::new(key),
-            credentials: Arc::default(),
-            noted_health: Arc::default(),
-            memories: Arc::default(),
-            knowledge: Arc::default(),
-            recent_diffs: Arc::default(),
-            runs: Arc::default(),
+            credentials: Default::default(),
+            noted_health: Default::default(),
+            memories: Default::default(),
+            knowledge: Default::default(),
+            recent_diffs: Default::default(),
+            runs: Default::default(),
             clock,
-            has_mail_server: Arc::default(),
-            is_demo: Arc::default(),
-            emails_per_day: Arc::new(plure_domain::email::DAILY_LIMIT.into()),
-        };
+            has_mail_server: Default::default(),
+            is_demo: Default::default(),
+            emails_per_day: plure_domain::email::DAILY_LIMIT.into(),
+        }));
         tenants::prepare_platform(&service, key).await?;
         service.db.remember_identity().await?;
         Ok(service)

@@ -106,7 +106,8 @@ pub async fn resolve(service: &Service, presented: &Presented) -> Result<Result<
         mandate: Mandate::Interactive,
         run: None,
     };
-    Ok(Caller::settle(Arc::new(grant), selection).await?.ok_or(Rejection::Token))
+    let caller = Caller::settle(Arc::new(grant), selection).await?;
+    Ok(caller.inspect(|caller| crate::turns::charge(caller.chain())).ok_or(Rejection::Token))
 }
 
 /// Bookkeeping that fails is no reason to turn a request away.

@@ -83,6 +83,7 @@ impl Directory {
         let by_hash = scim_token::Column::Hash.eq(&token_hash);
         let Some(row) = scim_token::Entity::find().filter(by_hash.clone()).one(db).await? else { return Ok(None) };
         let tenant = tenant::Entity::find_by_id(row.tenant_id).one(db).await?.ok_or(Error::NotFound)?;
+        crate::turns::charge(tenant.id);
         check_not_suspended(&tenant.name, tenant.suspension.as_deref())?;
         if row.last_used_at.is_none_or(|at| at + MINUTE < now) {
             let used = scim_token::Entity::update_many().col_expr(scim_token::Column::LastUsedAt, Expr::value(now));

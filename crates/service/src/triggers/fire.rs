@@ -86,6 +86,7 @@ pub async fn run_now(cx: &OpContext, id: TriggerId, is_test: bool) -> Result<Run
 async fn lock(service: &Service, id: TriggerId, which: Condition) -> Result<(Transaction, trigger::Model)> {
     let found = trigger::Entity::find_by_id(id).filter(which);
     let tenant = found.clone().one(&service.db.reader).await?.ok_or(Error::NotFound)?.tenant_id;
+    crate::turns::charge(tenant);
     let tx = Transaction::open(service, tenant, Actor::server()).await?;
     let row = found.one(&tx.db).await?.ok_or(Error::NotFound)?;
     Ok((tx, row))
