@@ -2,10 +2,8 @@
 
 import os
 import sqlite3
-import tempfile
 from collections.abc import Callable
 from contextlib import closing
-from pathlib import Path
 
 import contextforge
 from demo import Demo, Originals, fresh
@@ -23,21 +21,24 @@ def rows(demo: Demo) -> int:
         return int(database.execute("SELECT max(rowid) FROM audit_log").fetchone()[0])
 
 
-def ours(demo: Demo, tool: str, arguments: list[dict[str, str]], expected: str) -> Callable[[], Run]:
-    session = Session(demo.server, "/bc", demo.facts["tokens"]["bc_pinned_wms"])
-
+def audited(demo: Demo, load: Callable[[], Run]) -> Callable[[], Run]:
     def run() -> Run:
         before = rows(demo)
-        result = session.load(tool, arguments, expected, SECONDS)
+        result = load()
         if rows(demo) - before < result.calls:
-            raise Failure(f"the audit log has fewer rows than {tool} had answers")
+            raise Failure("the audit log has fewer rows than there were answers")
         return result
 
     return run
 
 
-def theirs(session: Session, tool: str) -> Callable[[], Run]:
-    return lambda: session.load(tool, [{"text": "echo-this"}], "echo-this", SECONDS)
+def ours(demo: Demo, tool: str, arguments: list[dict[str, str]], expected: str) -> Callable[[], Run]:
+    session = Session(demo.server, "/bc", demo.facts["tokens"]["bc_pinned_wms"])
+    return audited(demo, lambda: session.load(tool, arguments, expected, SECONDS))
+
+
+def echoing(session: Session, tool: str, connections: int = CONNECTIONS, seconds: int = SECONDS) -> Callable[[], Run]:
+    return lambda: session.load(tool, [{"text": "echo-this"}], "echo-this", seconds, connections)
 
 
 def medians(loads: list[Callable[[], Run]]) -> list[Run]:
@@ -47,19 +48,16 @@ def medians(loads: list[Callable[[], Run]]) -> list[Run]:
 
 
 def measure(report: Report, originals: Originals) -> None:
-    python = contextforge.install(originals.large.parent)
     with (
         fresh(originals.small) as small_demo,
         fresh(originals.large) as large_demo,
-        tempfile.TemporaryDirectory(prefix="contextforge-") as folder,
-        contextforge.running(python, Path(folder)) as (server, client),
+        contextforge.running(originals.large.parent) as other,
     ):
-        path, token, tool = contextforge.endpoint(client)
         # Or the large demo's copy would still be going to disk while the audit log waits for it.
         os.sync()
         peer, small, large, recall = medians(
             [
-                theirs(Session(server, path, token), tool),
+                echoing(*other.session()),
                 ours(small_demo, "plure_current_agent", [{}], '"locked_to":"WMS"'),
                 ours(large_demo, "plure_current_agent", [{}], '"locked_to":"WMS"'),
                 ours(large_demo, "plure_recall", [{"query": query} for query in QUERIES], "Cut-off time of"),

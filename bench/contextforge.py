@@ -8,11 +8,14 @@ import os
 import secrets
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from load import Session
 from processes import Running, free_port, serving
 from web import Client, Failure
 
@@ -80,16 +83,38 @@ def api(client: Client, path: str, body: dict[str, Any] | None = None) -> Any:
     return json.loads(reply.body)
 
 
-def endpoint(client: Client) -> tuple[str, str, str]:
-    """The path of its MCP server, a token for it, and a tool that echoes `text`."""
-    token = api(client, "/tokens", {"name": "bench", "expires_in_days": 1})["access_token"]
-    tool = min(tool["name"] for tool in api(client, "/tools?limit=0"))
-    return f"/servers/{api(client, '/servers')[0]['id']}/mcp", token, tool
+@dataclass
+class Peer:
+    server: Running
+    administrator: Client
+    upstream: Running
+
+    def session(self) -> tuple[Session, str]:
+        """On its MCP server, with the name of a tool that echoes `text`."""
+        client = self.administrator
+        token = api(client, "/tokens", {"name": "bench", "expires_in_days": 1})["access_token"]
+        tool = min(tool["name"] for tool in api(client, "/tools?limit=0"))
+        return Session(self.server, f"/servers/{api(client, '/servers')[0]['id']}/mcp", token), tool
+
+
+def address(upstream: Running) -> str:
+    return f"http://127.0.0.1:{upstream.port}/mcp"
 
 
 @contextmanager
-def running(python: Path, folder: Path) -> Iterator[tuple[Running, Client]]:
-    """Gives the server, and a client that is signed in as its administrator."""
+def running(cache: Path) -> Iterator[Peer]:
+    python, port = install(cache), free_port()
+    command = ["node", str(Path(__file__).with_name("upstream.js")), str(port)]
+    with (
+        tempfile.TemporaryDirectory(prefix="contextforge-") as folder,
+        serving(command, {"PATH": os.environ["PATH"]}, port) as upstream,
+        in_front_of(upstream, python, Path(folder)) as peer,
+    ):
+        yield peer
+
+
+@contextmanager
+def in_front_of(upstream: Running, python: Path, folder: Path) -> Iterator[Peer]:
     port, password = free_port(), new_password()
     environment = SETTINGS | {
         "PATH": os.defpath,
@@ -107,18 +132,12 @@ def running(python: Path, folder: Path) -> Iterator[tuple[Running, Client]]:
     }
     command = [str(python), "-m", "uvicorn", "mcpgateway.main:app", "--host=127.0.0.1", f"--port={port}"]
     command += ["--loop=uvloop", "--http=httptools", "--log-level=error", "--timeout-keep-alive=600"]
-    upstream_port = free_port()
-    upstream = ["node", str(Path(__file__).with_name("upstream.js")), str(upstream_port)]
-    with (
-        serving(upstream, {"PATH": os.environ["PATH"]}, upstream_port),
-        serving(command, environment, port, "/health") as server,
-    ):
+    with serving(command, environment, port, "/health") as server:
         token = api(Client(port), "/auth/email/login", {"email": ADMIN, "password": password})["access_token"]
         client = Client(port, {"Authorization": f"Bearer {token}"})
-        address = f"http://127.0.0.1:{upstream_port}/mcp"
-        api(client, "/gateways", {"name": "up", "url": address, "transport": "STREAMABLEHTTP"})
+        api(client, "/gateways", {"name": "up", "url": address(upstream), "transport": "STREAMABLEHTTP"})
         tools = [tool["id"] for tool in api(client, "/tools?limit=0")]
         if len(tools) != TOOL_COUNT:
             raise Failure(f"ContextForge found {len(tools)} tools upstream, not {TOOL_COUNT}")
         api(client, "/servers", {"server": {"name": "bench", "associated_tools": tools}, "visibility": "public"})
-        yield server, client
+        yield Peer(server, client, upstream)

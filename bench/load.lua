@@ -37,6 +37,6 @@ function done(summary, latency)
   local errors = summary.errors
   local failures = worker:get("failed") + errors.connect + errors.read + errors.write + errors.timeout
   io.stderr:write(worker:get("first_failure"))
-  local line = '{"calls":%d,"failures":%d,"duration_us":%d,"p99_us":%d}'
-  print(line:format(worker:get("passed"), failures, summary.duration, latency:percentile(99)))
+  local line = '{"calls":%d,"failures":%d,"duration_us":%d,"p50_us":%d,"p99_us":%d}'
+  print(line:format(worker:get("passed"), failures, summary.duration, latency:percentile(50), latency:percentile(99)))
 end

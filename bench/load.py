@@ -19,6 +19,7 @@ PROTOCOL = "2025-11-25"
 class Run:
     calls: int
     per_second: float
+    p50_ms: float
     p99_ms: float
     cpu_us_per_call: float
 
@@ -44,10 +45,17 @@ class Session:
         if session := reply.headers.get("Mcp-Session-Id"):
             self.headers["Mcp-Session-Id"] = session
 
-    def load(self, tool: str, arguments: Sequence[dict[str, str]], expected: str, seconds: int) -> Run:
+    def load(
+        self,
+        tool: str,
+        arguments: Sequence[dict[str, str]],
+        expected: str,
+        seconds: int,
+        connections: int = CONNECTIONS,
+    ) -> Run:
         """The calls take turns among `arguments`. Every reply must be a success that contains `expected`."""
         calls = [{"name": tool, "arguments": each} for each in arguments]
-        return self.run("tools/call", calls, expected, seconds, CONNECTIONS)
+        return self.run("tools/call", calls, expected, seconds, connections)
 
     def lists(self, expected: str, seconds: int) -> Run:
         """One after another, as a client that starts up waits for its list."""
@@ -73,4 +81,4 @@ class Session:
             raise Failure(
                 f"{run['failures']} requests of {method} {params[0]} failed, and {calls} passed: {wrk.stderr}"
             )
-        return Run(calls, calls * 1e6 / run["duration_us"], run["p99_us"] / 1000, cpu_us / calls)
+        return Run(calls, calls * 1e6 / run["duration_us"], run["p50_us"] / 1000, run["p99_us"] / 1000, cpu_us / calls)

@@ -1,8 +1,6 @@
 """The large demo's heaviest work beside ContextForge's admin page."""
 
 import statistics
-import tempfile
-from pathlib import Path
 
 import contextforge
 from crawl import Kind
@@ -50,18 +48,13 @@ def after_restart(demo: Demo, signed_in: Client, review: str) -> tuple[float, fl
 
 
 def measure(report: Report, originals: Originals) -> None:
-    python = contextforge.install(originals.large.parent)
-    with (
-        fresh(originals.large) as demo,
-        tempfile.TemporaryDirectory(prefix="contextforge-") as folder,
-        contextforge.running(python, Path(folder)) as (peer, peer_client),
-    ):
-        # Before its admin page is opened, which only adds to it.
-        peer_memory = megabytes(peer.pid)
+    with fresh(originals.large) as demo, contextforge.running(originals.large.parent) as peer:
+        # Before its admin page is opened, which only adds to it. Ours is read after our pages.
+        peer_memory = megabytes(peer.server.pid)
         client = demo.sign_in()
         rows = heaviest(client, demo.home)
         ours = [slowest([(client, path) for path in paths]) for paths, _ in rows.values()]
-        *times, admin_page = milliseconds([*ours, (peer_client, contextforge.ADMIN_PAGE)])
+        *times, admin_page = milliseconds([*ours, (peer.administrator, contextforge.ADMIN_PAGE)])
         review = client.page(f"{demo.home}/studio").link(LARGEST_ROOT)
         restarts = [after_restart(demo, client, review) for _ in range(RESTARTS)]
         start, diff = (statistics.median(each) for each in zip(*restarts, strict=True))
@@ -70,5 +63,5 @@ def measure(report: Report, originals: Originals) -> None:
         for (what, (_, share)), time in zip(rows.items(), times, strict=True):
             report.row(what, time, admin_page, "ms", share)
         report.row("Access diff of the 500-agent tree, first opening", diff, admin_page, "ms", 1)
-        report.row("Idle memory", idle_megabytes(demo), peer_memory, "MB", None)
-        report.row("Time to start", start, peer.start_s * 1000, "ms", None)
+        report.row("Idle memory", idle_megabytes(demo), peer_memory, "MB", 0.2)
+        report.row("Time to start", start, peer.server.start_s * 1000, "ms", 0.2)
