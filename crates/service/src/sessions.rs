@@ -36,7 +36,7 @@ pub async fn start(session: &Session, account: &Account, user_agent: &str) -> Re
 
 /// The session gets a new id, so that one planted beforehand is worth nothing.
 async fn renew(session: &Session, user: UserId, proof: Proof, until: Millis, user_agent: &str) -> Result<()> {
-    session.flush().await.map_err(Error::internal)?;
+    session.clear().await;
     session.cycle_id().await.map_err(Error::internal)?;
     session.set_expiry(Some(Expiry::AtDateTime(moment(until))));
     let browser: String = user_agent.chars().take(BROWSER_LIMIT).collect();
