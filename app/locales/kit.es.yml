@@ -41,6 +41,8 @@
 
 # Requests
 "That is more than {limit} MB, so nothing was saved.": "Eso ocupa más de {limit} MB, así que no se guardó nada."
+"That is more than {limit} fields, so nothing was saved.": "Son más de {limit} campos, así que no se guardó nada."
+"Too many uploads are under way at once, so nothing was saved. Try again in a moment.": "Hay demasiadas subidas en curso a la vez, así que no se guardó nada. Vuelve a intentarlo en un momento."
 "The form did not arrive whole, so nothing was saved.": "El formulario no llegó completo, así que no se guardó nada."
 "Your sign-in had expired, so nothing was saved. Check what you typed and send it again.": "Tu sesión había caducado, así que no se guardó nada. Revisa lo que escribiste y vuelve a enviarlo."
 "It may have been deleted, or the link may be wrong.": "Puede que se haya eliminado o que el enlace sea incorrecto."

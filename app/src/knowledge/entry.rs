@@ -51,5 +51,5 @@ pub async fn download(cx: OpContext, visit: Visit) -> Result<Reply> {
     let name = fold(&entry.title).replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-");
     let name = if entry.kind.is_upload() { name } else { format!("{name}.txt") };
     let kind = if entry.kind == Kind::Pdf { "application/pdf" } else { "text/plain; charset=utf-8" };
-    Ok(Reply::download(&name, kind, knowledge::content(&cx, entry.id).await?))
+    Ok(Reply::download(&name, kind, axum::body::Body::from_stream(knowledge::content(&cx, entry.id).await?)))
 }

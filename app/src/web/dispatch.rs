@@ -6,15 +6,14 @@
 use std::sync::Arc;
 
 use axum::{
-    body::Bytes,
-    extract::{FromRequest, Multipart, Request},
-    http::{Method, StatusCode, header},
+    extract::Request,
+    http::{Method, StatusCode},
     response::{IntoResponse, Redirect, Response},
 };
 use plure_domain::{Message, Problems, msg};
 use plure_service::{Error, OpContext, Result, StaffContext};
 
-use super::{App, Done, Fields, Reply, Scope, Screen, Visit, screen::Caller, visit::Posted};
+use super::{App, Done, Fields, Reply, Scope, Screen, Visit, receive, screen::Caller, visit::Posted};
 use crate::{
     paths, sign_in,
     ui::{self, frame::Frame},
@@ -37,22 +36,18 @@ pub(super) async fn answer(screen: Arc<Screen>, app: Arc<App>, request: Request)
             None => show(&screen, &visit, StatusCode::OK).await,
         };
     }
-    let posted = match read_form(Request::from_parts(parts, body)).await {
-        Ok(posted) => posted,
-        Err(status) => {
-            let message = match status {
-                StatusCode::PAYLOAD_TOO_LARGE => {
-                    msg!("That is more than {limit} MB, so nothing was saved.", limit = screen.body_limit)
-                }
-                _ => msg!("The form did not arrive whole, so nothing was saved."),
-            };
-            return refuse(&screen, &visit, Fields::default(), status, Problems::of("", message)).await;
-        }
-    };
+    let received = receive::form(&screen, &visit, parts.headers, body).await;
     if must_sign_in {
-        let page = sign_in::expired(&visit, posted.fields);
+        let page = sign_in::expired(&visit, received.map(|(posted, _)| posted.fields).unwrap_or_default());
         return send(Scope::Public, &visit, page, StatusCode::UNAUTHORIZED).await;
     }
+    let (posted, _room) = match received {
+        Ok(received) => received,
+        Err(refusal) => {
+            let problems = Problems::of("", receive::explain(refusal));
+            return refuse(&screen, &visit, Fields::default(), refusal.status(), problems).await;
+        }
+    };
     act(&screen, visit.with(posted)).await
 }
 
@@ -90,29 +85,6 @@ async fn act(screen: &Screen, visit: Visit) -> Response {
             refuse(screen, &visit, form.clone(), status, Problems::of("", message)).await
         }
     }
-}
-
-async fn read_form(request: Request) -> Result<Posted, StatusCode> {
-    let kind = request.headers().get(header::CONTENT_TYPE);
-    if !kind.is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/")) {
-        let body = Bytes::from_request(request, &()).await.map_err(|error| error.status())?;
-        return Ok(Posted::new(Fields::decode(&body), Problems::default()));
-    }
-    let mut parts = Multipart::from_request(request, &()).await.map_err(|error| error.status())?;
-    let mut posted = Posted::default();
-    while let Some(part) = parts.next_field().await.map_err(|error| error.status())? {
-        let name = part.name().unwrap_or_default().to_owned();
-        match part.file_name() {
-            // A file field in which nothing was chosen.
-            Some("") => {}
-            Some(file_name) => {
-                posted.fields.add(&name, file_name);
-                posted.files.insert(name, part.bytes().await.map_err(|error| error.status())?);
-            }
-            None => posted.fields.add(&name, part.text().await.map_err(|error| error.status())?),
-        }
-    }
-    Ok(posted)
 }
 
 async fn refuse(screen: &Screen, visit: &Visit, typed: Fields, status: StatusCode, problems: Problems) -> Response {

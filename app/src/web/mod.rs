@@ -2,6 +2,7 @@
 
 mod dispatch;
 mod fields;
+mod receive;
 mod reply;
 mod screen;
 mod visit;

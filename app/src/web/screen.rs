@@ -74,7 +74,7 @@ where
 pub struct Screen {
     pub path: &'static str,
     pub scope: Scope,
-    /// The most that a form may send, in MiB.
+    /// The most that a form with a file may send, in MiB.
     pub(super) body_limit: usize,
     pub(super) show: Handler<Reply>,
     pub(super) actions: Vec<(&'static str, Handler<Done>)>,
@@ -115,9 +115,8 @@ impl Screen {
     }
 
     pub(crate) fn into_route(self, app: Arc<App>) -> MethodRouter {
-        let limit = axum::extract::DefaultBodyLimit::max(self.body_limit << 20);
         let screen = Arc::new(self);
         let answer = move |request: Request| dispatch::answer(screen.clone(), app.clone(), request);
-        axum::routing::get(answer.clone()).post(answer).layer(limit)
+        axum::routing::get(answer.clone()).post(answer)
     }
 }

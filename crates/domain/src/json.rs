@@ -3,19 +3,24 @@
 //! `Value` takes the text under one reserved key for more JSON, and parses it with a fresh allowance of depth. Nested
 //! often enough, that overflows the stack, which ends the process. axum and sqlx turn the feature on for everyone.
 
-use std::fmt;
+use std::{fmt, marker::PhantomData};
 
-use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use crate::{Message, msg};
 
 const DEPTH_LIMIT: usize = 64;
+/// Two bytes can write a value that takes hundreds in memory.
+const VALUES_LIMIT: usize = 1_000_000;
 const RESERVED_KEYS: &str = "$serde_json::private";
 
 /// Deserializes from anything, and keeps nothing of it.
 #[derive(Clone, Copy, Default)]
 pub struct Shape {
+    /// How many lists and objects stand round it.
+    level: usize,
     depth: usize,
+    values: usize,
     has_reserved_key: bool,
 }
 
@@ -25,13 +30,25 @@ impl Shape {
             Err(msg!("A key cannot start with {prefix}.", prefix = RESERVED_KEYS))
         } else if self.depth > DEPTH_LIMIT {
             Err(msg!("Lists and objects can be nested at most {limit} deep.", limit = DEPTH_LIMIT))
+        } else if self.values > VALUES_LIMIT {
+            Err(msg!("Lists and objects can hold at most {limit} values in all.", limit = VALUES_LIMIT))
         } else {
             Ok(())
         }
     }
 
+    /// How many its lists and objects hold, at any depth.
+    pub fn values(self) -> usize {
+        self.values
+    }
+
+    fn inner(self) -> Self {
+        Self { level: self.level + 1, ..Self::default() }
+    }
+
     fn hold(&mut self, inner: Self) {
         self.depth = self.depth.max(inner.depth + 1);
+        self.values += inner.values + 1;
         self.has_reserved_key |= inner.has_reserved_key;
     }
 }
@@ -39,6 +56,18 @@ impl Shape {
 impl<'de> Deserialize<'de> for Shape {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(Self::default())
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Shape {
+    type Value = Self;
+
+    /// What is too deep already is skipped, or the parser would give up first, with a limit of its own.
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self, D::Error> {
+        match self.level > DEPTH_LIMIT {
+            true => deserializer.deserialize_ignored_any(IgnoredAny).map(|_| self),
+            false => deserializer.deserialize_any(self),
+        }
     }
 }
 
@@ -69,7 +98,7 @@ impl<'de> Visitor<'de> for Shape {
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
         self.depth = 1;
-        while let Some(item) = items.next_element()? {
+        while let Some(item) = items.next_element_seed(self.inner())? {
             self.hold(item);
         }
         Ok(self)
@@ -77,7 +106,7 @@ impl<'de> Visitor<'de> for Shape {
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut entries: A) -> Result<Self, A::Error> {
         self.depth = 1;
-        while let Some((key, value)) = entries.next_entry::<String, _>()? {
+        while let Some((key, value)) = entries.next_entry_seed(PhantomData::<String>, self.inner())? {
             self.has_reserved_key |= key.starts_with(RESERVED_KEYS);
             self.hold(value);
         }
@@ -96,6 +125,22 @@ mod tests {
         let refused = Err("A key cannot start with $serde_json::private.".to_owned());
         assert_eq!(check(r#"[{"a": {"\u0024serde_json::private::RawValue": "1"}}]"#), refused);
         assert_eq!(check(r#"{"a": ["$serde_json::private::RawValue", null, true, -1, 0.5]}"#), Ok(()));
+    }
+
+    #[test]
+    fn any_depth_past_the_limit_is_refused_by_name() {
+        let nested = |depth| check(&format!("{}0{}", r#"[{"a":"#.repeat(depth), "}]".repeat(depth)));
+        assert_eq!(nested(32), Ok(()));
+        for depth in [33, 100_000] {
+            assert_eq!(nested(depth), Err("Lists and objects can be nested at most 64 deep.".to_owned()));
+        }
+    }
+
+    #[test]
+    fn values_are_counted_at_every_depth() {
+        let lists = |last: &str| format!("[{}[{last}]]", "[0,0,0,0,0,0,0,0],".repeat(111_111));
+        assert_eq!(check(&lists("")), Ok(()));
+        assert_eq!(check(&lists("0")), Err("Lists and objects can hold at most 1000000 values in all.".to_owned()));
     }
 
     #[test]

@@ -2,12 +2,13 @@
 
 use axum::{
     Json, Router,
-    body::{Body, to_bytes},
+    body::Body,
     extract::{Path, State},
     http::{HeaderMap, StatusCode, header},
     response::{IntoResponse, Response},
     routing::post,
 };
+use plure_bodies::Refusal;
 use plure_domain::trigger::DELIVERY_LIMIT;
 use plure_service::{
     Error, Service,
@@ -46,8 +47,14 @@ async fn receive(
         let message = "Name the delivery in `X-Delivery-Id`, so that sending it again starts no second run.";
         return refuse(StatusCode::BAD_REQUEST, "delivery_id_required", message);
     };
-    let Ok(body) = to_bytes(body, DELIVERY_LIMIT).await else {
-        return refuse(StatusCode::PAYLOAD_TOO_LARGE, "too_large", "The limit for a delivery is 1 MB.");
+    let sender = async { triggers::tenant_of_secret(&service, trigger, secret).await.ok().flatten() };
+    let (body, _room) = match plure_bodies::receive(body, DELIVERY_LIMIT, sender).await {
+        Ok(received) => received,
+        Err(Refusal::TooLarge { .. }) => {
+            return refuse(StatusCode::PAYLOAD_TOO_LARGE, "too_large", "The limit for a delivery is 1 MB.");
+        }
+        Err(refusal @ Refusal::NoRoom) => return refuse(refusal.status(), "too_many", refusal),
+        Err(refusal) => return refuse(refusal.status(), "incomplete", refusal),
     };
     let Ok(body) = String::from_utf8(body.into()) else {
         return refuse(StatusCode::BAD_REQUEST, "not_text", "The body must be text in UTF-8, such as JSON.");

@@ -92,6 +92,34 @@ async fn a_body_over_the_limit_is_refused_by_name() {
 }
 
 #[tokio::test]
+async fn the_room_for_a_file_is_not_for_text_or_for_countless_fields() {
+    let site = Site::new().await;
+    let text = "x".repeat(5 << 20);
+    let part = format!("--b\r\nContent-Disposition: form-data; name=\"a\"\r\n\r\n{text}\r\n--b--\r\n");
+    for (kind, body, words) in [
+        ("application/x-www-form-urlencoded", format!("a={text}"), "more than 4 MB"),
+        ("multipart/form-data; boundary=b", part, "more than 4 MB"),
+        ("application/x-www-form-urlencoded", "a&".repeat(300_000), "fields, so nothing was saved"),
+    ] {
+        let request = site.request("admin", "POST", "/t/contoso/people/import").header(header::CONTENT_TYPE, kind);
+        let answer = site.send(request.body(body.into()).unwrap()).await;
+        assert_eq!(answer.status, StatusCode::PAYLOAD_TOO_LARGE);
+        assert!(answer.body.contains(words), "{words}");
+    }
+}
+
+#[tokio::test]
+async fn an_upload_that_breaks_off_is_no_failure_of_the_servers() {
+    let site = Site::new().await;
+    let request = site.request("admin", "POST", "/t/contoso/people/import");
+    let request = request.header(header::CONTENT_TYPE, "multipart/form-data; boundary=b");
+    let chunks = futures_util::stream::iter([Ok("--b\r\n"), Err(std::io::Error::other("reset"))]);
+    let answer = site.send(request.body(axum::body::Body::from_stream(chunks)).unwrap()).await;
+    assert_eq!(answer.status, StatusCode::BAD_REQUEST);
+    assert!(answer.body.contains("did not arrive whole"));
+}
+
+#[tokio::test]
 async fn signing_in_leads_on_only_within_the_site() {
     let (site, form) = (Site::new().await, admins_sign_in().await);
     let elsewhere = ["https://other.example", "//other.example", "/\\other.example", "/\r\nx: y"];

@@ -20,6 +20,7 @@ pub use error::Error;
 pub use headers::Credential;
 use headers::{Era, MODERN};
 use parking_lot::Mutex;
+pub use reply::Turn;
 use reply::{Message, Messages};
 use reqwest::{Method, RequestBuilder, header};
 use serde_json::{Map, Value, json};
@@ -45,12 +46,14 @@ pub struct Request<'a> {
     pub wants_progress: bool,
     /// Whether it does no harm for the server to get it twice.
     pub is_repeatable: bool,
+    /// Is given a large answer's turn, to keep until that answer has been passed on.
+    pub keep_turn: &'a (dyn Fn(Turn) + Sync),
 }
 
 impl<'a> Request<'a> {
     pub fn new(method: &'a str, params: Value) -> Self {
         let params = if let Value::Object(params) = params { params } else { Map::new() };
-        Self { method, params, schema: None, wants_progress: false, is_repeatable: true }
+        Self { method, params, schema: None, wants_progress: false, is_repeatable: true, keep_turn: &drop }
     }
 }
 
@@ -196,7 +199,8 @@ impl Session {
             let mut messages = Messages::of(response).await?;
             loop {
                 match messages.next().await? {
-                    Some(message) if message.answers(id) => {
+                    Some(mut message) if message.answers(id) => {
+                        message.turn.take().into_iter().for_each(request.keep_turn);
                         messages.finish();
                         return Ok((message.outcome()?, session));
                     }
@@ -220,6 +224,7 @@ impl Session {
 
     /// A server's own request is answered at once, or it would wait. No capability was declared, so only a ping works.
     async fn attend(&self, era: &Era, credential: &Credential, message: Message, listener: Listener<'_>) {
+        drop(message.turn);
         let answer = match (message.method.as_deref(), message.id) {
             (None, _) => return,
             (Some(method), Value::Null) => return listener(method, &message.params),

@@ -8,12 +8,21 @@ use reqwest::{Response, header};
 use serde::Deserialize;
 use serde_json::Value;
 use sse_stream::{Sse, SseStream};
+use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::{Error, REPLY_LIMIT};
 
 const RESUME_AFTER: Duration = Duration::from_millis(500);
 /// How long a stream that has given its answer may take to end.
 const LINGER: Duration = Duration::from_secs(1);
+
+/// Once parsed and copied, a message can take a hundred times its length. So those longer than this take turns.
+const LARGE: usize = 256 * 1024;
+
+static TURNS: Semaphore = Semaphore::const_new(2);
+
+/// It is taken once the message has arrived whole, so that no server can hold it by being slow.
+pub type Turn = SemaphorePermit<'static>;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -23,14 +32,17 @@ pub struct Message {
     pub params: Value,
     result: Value,
     error: Value,
+    #[serde(skip)]
+    pub turn: Option<Turn>,
 }
 
 impl Message {
-    fn parse(bytes: &[u8]) -> Result<Self, Error> {
+    async fn parse(bytes: &[u8]) -> Result<Self, Error> {
         let garbled = |error: serde_json::Error| Error::Garbled(format!("{:.200}", error.to_string()));
+        let turn = if bytes.len() > LARGE { TURNS.acquire().await.ok() } else { None };
         let shape: Shape = serde_json::from_slice(bytes).map_err(garbled)?;
         shape.check().map_err(|why| Error::Garbled(why.to_string().trim_end_matches('.').to_owned()))?;
-        serde_json::from_slice(bytes).map_err(garbled)
+        Ok(Self { turn, ..serde_json::from_slice(bytes).map_err(garbled)? })
     }
 
     /// A server that could not read a request refuses it with no id.
@@ -53,7 +65,7 @@ pub enum Messages {
 }
 
 async fn body(mut response: Response) -> Result<Vec<u8>, Error> {
-    let mut body = Vec::new();
+    let mut body = Vec::with_capacity(response.content_length().unwrap_or(0).min(REPLY_LIMIT as u64) as usize);
     while let Some(chunk) = response.chunk().await? {
         if body.len() + chunk.len() > REPLY_LIMIT {
             return Err(Error::TooLong);
@@ -68,10 +80,10 @@ impl Messages {
         let kind = response.headers().get(header::CONTENT_TYPE).map(|kind| kind.as_bytes()).unwrap_or_default();
         match response.status().as_u16() {
             200..300 if kind.starts_with(b"text/event-stream") => Ok(Self::stream(response)),
-            200..300 => Ok(Self::One(Some(Message::parse(&body(response).await?)?.into()))),
+            200..300 => Ok(Self::One(Some(Message::parse(&body(response).await?).await?.into()))),
             401 => Err(Error::Unauthorized),
             // The sessionless revision sends some refusals of the request itself with these.
-            status @ (400 | 404) => match Message::parse(&body(response).await?) {
+            status @ (400 | 404) => match Message::parse(&body(response).await?).await {
                 Ok(message) if matches!(message.error["code"].as_i64(), Some(-32602 | -32021 | -32020)) => {
                     Err(Error::Refused(message.error))
                 }
@@ -107,7 +119,7 @@ impl Messages {
             *retry = event.retry.map_or(*retry, |wait| Duration::from_millis(wait).max(RESUME_AFTER));
             let is_message = event.event.is_none_or(|kind| kind == "message");
             if let Some(data) = event.data.filter(|data| is_message && !data.trim().is_empty()) {
-                return Message::parse(data.as_bytes()).map(Some);
+                return Message::parse(data.as_bytes()).await.map(Some);
             }
         }
         Ok(None)

@@ -1,6 +1,6 @@
 //! What a request must pass before the protocol sees it: its origin, its token, its session and its size.
 
-use std::{net::IpAddr, sync::OnceLock, time::Duration};
+use std::{net::IpAddr, sync::OnceLock};
 
 use axum::{
     Json,
@@ -8,6 +8,7 @@ use axum::{
     http::{HeaderMap, HeaderName, StatusCode, header, request::Parts, uri::Authority},
     response::{AppendHeaders, IntoResponse, Response},
 };
+use plure_bodies::{Refusal, Room, SIZE_LIMIT};
 use plure_domain::{Keyed, grant::Resource, json::Shape};
 use plure_service::calls::{self, AgentHeader, Presented, Rejection};
 use rmcp::model::{ErrorData, ProtocolVersion};
@@ -18,9 +19,6 @@ use super::{Exchange, Shared, shapes};
 pub const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
 pub const PROTOCOL_VERSION: HeaderName = HeaderName::from_static("mcp-protocol-version");
 const AGENT: HeaderName = HeaderName::from_static("x-plure-agent");
-
-const BODY_LIMIT: usize = 4 * 1024 * 1024;
-const BODY_TIMEOUT: Duration = Duration::from_secs(35);
 
 /// An HTTP status, with a JSON-RPC error that says why.
 pub struct Rejected {
@@ -53,6 +51,12 @@ impl From<plure_service::Error> for Rejected {
             _ => StatusCode::SERVICE_UNAVAILABLE,
         };
         Self { status, error: shapes::limit_or_internal(error).into(), challenge: None }
+    }
+}
+
+impl From<Refusal> for Rejected {
+    fn from(refusal: Refusal) -> Self {
+        Self::new(refusal.status(), refusal.to_string())
     }
 }
 
@@ -123,16 +127,15 @@ fn check_host_and_origin(shared: &Shared, request: &Parts) -> Result<(), Rejecte
     }
 }
 
-pub async fn body(body: Body) -> Result<Bytes, Rejected> {
-    let too_slow = |_| Rejected::new(StatusCode::REQUEST_TIMEOUT, "The request's body did not arrive in time.");
-    let too_large = |_| Rejected::new(StatusCode::PAYLOAD_TOO_LARGE, "A request's body is limited to 4 MiB.");
-    let reading = tokio::time::timeout(BODY_TIMEOUT, axum::body::to_bytes(body, BODY_LIMIT));
-    let bytes = reading.await.map_err(too_slow)?.map_err(too_large)?;
+pub async fn body(shared: &Shared, resource: Resource, request: &Parts, body: Body) -> Result<(Bytes, Room), Rejected> {
+    let sender = async { Some(Box::pin(caller(shared, resource, request)).await.ok()?.caller.tenant()?.id) };
+    let (bytes, mut room) = plure_bodies::receive(body, SIZE_LIMIT, sender).await?;
     let shape: Shape = serde_json::from_slice(&bytes).map_err(|error| Rejected {
         status: StatusCode::BAD_REQUEST,
         error: ErrorData::parse_error(format!("The body is not JSON: {error}."), None).into(),
         challenge: None,
     })?;
+    room.add_values(shape.values())?;
     shape.check().map_err(|why| Rejected::new(StatusCode::BAD_REQUEST, why.to_string()))?;
-    Ok(bytes)
+    Ok((bytes, room))
 }

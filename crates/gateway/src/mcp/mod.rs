@@ -88,12 +88,16 @@ pub fn describe_tool(offered: plure_tools::Offered) -> serde_json::Value {
 async fn serve(shared: Arc<Shared>, resource: Resource, request: Request) -> Result<Response, Rejected> {
     let (mut parts, body) = request.into_parts();
     // The body first: a client that held it back could otherwise call later with the access that it has now.
-    let body = if parts.method == Method::POST { admit::body(body).await } else { Ok(Default::default()) };
+    let body = if parts.method == Method::POST {
+        admit::body(&shared, resource, &parts, body).await
+    } else {
+        Ok(Default::default())
+    };
     let exchange = Arc::new(admit::caller(&shared, resource, &parts).await?);
     let has_session = exchange.caller.has_session();
     let mut response = match parts.method {
         Method::POST => {
-            let body = body?;
+            let (body, _room) = body?;
             match plain::Call::of(&exchange, &parts.headers, &body) {
                 Some(call) => call.answer(exchange.clone()).await,
                 None => {

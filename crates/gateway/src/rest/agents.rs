@@ -7,6 +7,7 @@ use axum::{
     body::Body,
     http::{StatusCode, Uri},
 };
+use plure_bodies::SIZE_LIMIT;
 use plure_domain::api_key::Permission;
 use plure_service::api::{
     Agent, Code, Fields, Sending, State,
@@ -23,7 +24,7 @@ use uuid::Uuid;
 
 use super::{
     error::{Answer, ApiError},
-    request::{self, BODY_LIMIT, Key, Named},
+    request::{self, Key, Named},
 };
 
 type Reply<T> = Answer<(StatusCode, Json<T>)>;
@@ -100,8 +101,9 @@ pub async fn list(Key(key): Key, uri: Uri) -> Answer<Json<AgentList>> {
 )]
 pub async fn create(Key(key): Key, body: Body) -> Reply<PreviewOrChange> {
     key.require(Permission::Create)?;
+    let (fields, _room) = request::object(&key, body, SIZE_LIMIT).await?;
     let (mut sending, fields): (serde_json::Map<_, _>, _) =
-        request::object(body, BODY_LIMIT).await?.into_iter().partition(|(name, _)| SENDING.contains(&name.as_str()));
+        fields.into_iter().partition(|(name, _)| SENDING.contains(&name.as_str()));
     sending.insert("updates".to_owned(), serde_json::json!({}));
     let Update { dry_run, confirm_token, .. } = request::typed(sending)?;
     let sending = Sending { dry_run: dry_run == Some(true), confirm_token };
@@ -135,7 +137,8 @@ pub async fn get(Key(key): Key, named: Named) -> Answer<Json<Agent>> {
 pub async fn update(Key(key): Key, named: Named, body: Body) -> Reply<PreviewOrChange> {
     key.require(Permission::Live)?;
     let id = named.agent()?;
-    let Update { updates, dry_run, confirm_token } = request::typed(request::object(body, BODY_LIMIT).await?)?;
+    let (fields, _room) = request::object(&key, body, SIZE_LIMIT).await?;
+    let Update { updates, dry_run, confirm_token } = request::typed(fields)?;
     let sending = Sending { dry_run: dry_run == Some(true), confirm_token };
     reply(change::update(&key, id, updates, sending).await?, StatusCode::OK)
 }
@@ -185,6 +188,7 @@ pub async fn system_agents(Key(key): Key) -> Answer<Json<SystemAgentList>> {
 pub async fn restore(Key(key): Key, Named(item): Named, body: Body) -> Reply<Changed> {
     key.require(Permission::Delete)?;
     let item: Uuid = item.parse().map_err(|_| Code::NotFound.saying("There is no such item in the trash."))?;
-    let changed = removal::restore(&key, item, request::typed(request::object(body, BODY_LIMIT).await?)?).await?;
+    let (fields, _room) = request::object(&key, body, SIZE_LIMIT).await?;
+    let changed = removal::restore(&key, item, request::typed(fields)?).await?;
     Ok((status(changed.state, StatusCode::OK), Json(changed)))
 }

@@ -4,11 +4,12 @@ use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
-const COMMON_ERRORS: [(&str, &str); 4] = [
+const COMMON_ERRORS: [(&str, &str); 5] = [
     ("400", "The request is wrong; `details` says where"),
     ("401", "The key is missing, unknown, revoked or expired"),
     ("403", "The key's person may not do this"),
     ("404", "There is no such thing for this caller, or the key lacks the permission"),
+    ("429", "A limit is reached for now; `message` names it"),
 ];
 
 /// Made on first use.

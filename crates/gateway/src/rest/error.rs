@@ -5,6 +5,7 @@ use axum::{
     http::{StatusCode, header},
     response::{IntoResponse, Response},
 };
+use plure_bodies::Refusal;
 use plure_service::{
     Error,
     api::{Code, Failure},
@@ -71,6 +72,16 @@ impl From<Failure> for ApiError {
 impl From<Error> for ApiError {
     fn from(error: Error) -> Self {
         Failure::from(error).into()
+    }
+}
+
+impl From<Refusal> for ApiError {
+    fn from(refusal: Refusal) -> Self {
+        Self::from(match refusal {
+            Refusal::TooLarge { .. } | Refusal::TooManyValues => Code::TooLarge.saying(refusal),
+            Refusal::NoRoom => Code::TooManyRequests.saying(refusal),
+            Refusal::TooSlow | Refusal::Broken => Failure::invalid("", refusal.to_string()),
+        })
     }
 }
 

@@ -7,7 +7,7 @@ use axum::{
     extract::{FromRequestParts, Path, Query},
     http::{Uri, header, request::Parts},
 };
-use futures_util::StreamExt;
+use plure_bodies::Room;
 use plure_domain::json::Shape;
 use plure_service::{
     Service,
@@ -17,8 +17,6 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::error::{Answer, ApiError};
-
-pub const BODY_LIMIT: usize = 4 << 20;
 
 pub struct Key(pub KeyContext);
 
@@ -61,24 +59,19 @@ pub fn query<T: DeserializeOwned>(uri: &Uri) -> Answer<T> {
 }
 
 /// No body at all counts as an empty object.
-pub async fn object(body: Body, limit: usize) -> Answer<Map<String, Value>> {
-    let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
-    while let Some(chunk) = chunks.next().await {
-        bytes.extend_from_slice(&chunk.map_err(|_| Failure::invalid("", "The body did not arrive whole."))?);
-        if bytes.len() > limit {
-            return Err(Code::TooLarge.saying(format!("The body can be at most {} MiB.", limit >> 20)).into());
-        }
-    }
+pub async fn object(key: &KeyContext, body: Body, limit: usize) -> Answer<(Map<String, Value>, Room)> {
+    let (bytes, mut room) = plure_bodies::receive(body, limit, async { Some(key.tenant()) }).await?;
     // PowerShell starts the files that it writes with a byte-order mark.
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
     if bytes.is_empty() {
-        return Ok(Map::new());
+        return Ok((Map::new(), room));
     }
     let not_json = |error| Failure::invalid("", format!("The body is not JSON: {error}."));
     let shape: Shape = serde_json::from_slice(bytes).map_err(not_json)?;
+    room.add_values(shape.values())?;
     shape.check().map_err(|why| Failure::invalid("", why.to_string()))?;
     match serde_json::from_slice(bytes).map_err(not_json)? {
-        Value::Object(fields) => Ok(fields),
+        Value::Object(fields) => Ok((fields, room)),
         _ => Err(Failure::invalid("", "The body must be a JSON object.").into()),
     }
 }

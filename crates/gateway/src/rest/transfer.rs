@@ -78,7 +78,8 @@ pub async fn export(Key(key): Key, uri: Uri) -> Answer<Response> {
 )]
 pub async fn import(Key(key): Key, body: Body) -> Answer<(StatusCode, Json<Imported>)> {
     key.require(Permission::Live)?;
-    let sent: Import = request::typed(request::object(body, BODY_LIMIT).await?)?;
+    let (fields, _room) = request::object(&key, body, BODY_LIMIT).await?;
+    let sent: Import = request::typed(fields)?;
     let is_dry_run = sent.dry_run == Some(true);
     let imported = plure_service::api::import::import(&key, sent).await?;
     let waits = !is_dry_run && imported.state == State::InReview;

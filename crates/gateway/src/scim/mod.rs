@@ -6,12 +6,13 @@ use std::{collections::HashMap, sync::Arc};
 
 use axum::{
     Router,
-    body::to_bytes,
+    body::{Body, Bytes},
     extract::{Request, State},
     http::{Method, StatusCode, header},
     response::{IntoResponse, Response},
     routing::any,
 };
+use plure_bodies::{Refusal, Room, SIZE_LIMIT};
 use plure_domain::{
     json::Shape,
     scim::{INVALID_SYNTAX, INVALID_VALUE, Resource, UNIQUENESS, fault, parse_filter},
@@ -22,7 +23,6 @@ use plure_service::{
 };
 use serde_json::{Value, json};
 
-const BODY_LIMIT: usize = 4 << 20;
 const MESSAGES: &str = "urn:ietf:params:scim:api:messages:2.0";
 
 struct Edge {
@@ -79,8 +79,9 @@ impl Edge {
                 refusal(StatusCode::UNAUTHORIZED, "", "Send the tenant's provisioning token as a bearer token.");
             return Ok(([(header::WWW_AUTHENTICATE, "Bearer")], refused).into_response());
         };
-        let Ok(body) = to_bytes(body, BODY_LIMIT).await else {
-            return Ok(refusal(StatusCode::PAYLOAD_TOO_LARGE, "", "A request body can be at most 4 MiB."));
+        let (body, _room) = match receive(directory, body).await {
+            Ok(received) => received,
+            Err(refused) => return Ok(refusal(refused.status(), "", refused)),
         };
         let path = parts.uri.path().strip_prefix(PATH).unwrap_or_default().trim_matches('/');
         let (kind, id) = path.split_once('/').map_or((path, None), |(kind, id)| (kind, Some(id)));
@@ -128,6 +129,13 @@ impl Edge {
         resource["meta"]["location"] = format!("{}/{kind}s/{id}", self.base).into();
         resource
     }
+}
+
+/// A body that is not JSON is refused later, and only if it is needed.
+async fn receive(directory: &Directory, body: Body) -> Result<(Bytes, Room), Refusal> {
+    let (bytes, mut room) = plure_bodies::receive(body, SIZE_LIMIT, async { Some(directory.tenant()) }).await?;
+    room.add_values(serde_json::from_slice(&bytes).map_or(0, Shape::values))?;
+    Ok((bytes, room))
 }
 
 fn not_allowed() -> Response {

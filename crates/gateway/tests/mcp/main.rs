@@ -4,6 +4,7 @@ mod access;
 mod admission;
 mod audit;
 mod bad_input;
+mod bodies;
 mod client;
 mod email;
 mod erp;

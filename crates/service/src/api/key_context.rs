@@ -50,6 +50,10 @@ pub async fn authenticate(service: &Service, token: &str) -> Outcome<KeyContext>
 }
 
 impl KeyContext {
+    pub fn tenant(&self) -> plure_domain::TenantId {
+        self.cx.tenant().id
+    }
+
     pub(super) fn has(&self, permission: Permission) -> bool {
         self.permissions.contains(&permission)
     }

@@ -31,6 +31,7 @@ pub(super) struct Settled {
     /// That of the last call that was recorded.
     pub outcome: Mutex<Option<plure_domain::audit::Outcome>>,
     pub progress: OnceLock<tokio::sync::mpsc::Sender<super::Progress>>,
+    turn: OnceLock<tokio::sync::SemaphorePermit<'static>>,
 }
 
 /// What is written together with the call's record, or not at all.
@@ -63,8 +64,8 @@ impl Caller {
                 selection = Selection::of(selection.tenant, Some(named));
             }
         }
-        let (effects, outcome, progress) = Default::default();
-        Ok(Some(Self(Arc::new(Settled { grant, selection, policy, person, effects, outcome, progress }))))
+        let (effects, outcome, progress, turn) = Default::default();
+        Ok(Some(Self(Arc::new(Settled { grant, selection, policy, person, effects, outcome, progress, turn }))))
     }
 
     /// This caller as they would be with `definition` published for `agent`.
@@ -72,9 +73,14 @@ impl Caller {
         let Settled { grant, selection, policy, person, .. } = &*self.0;
         let Some(agent) = policy.agent(agent) else { return self.clone() };
         let policy = Arc::new(policy.with_agent(agent.publishing(definition.clone())));
-        let ((effects, outcome, progress), person) = (Default::default(), person.clone());
+        let ((effects, outcome, progress, turn), person) = (Default::default(), person.clone());
         let (grant, selection) = (grant.clone(), selection.clone());
-        Self(Arc::new(Settled { grant, selection, policy, person, effects, outcome, progress }))
+        Self(Arc::new(Settled { grant, selection, policy, person, effects, outcome, progress, turn }))
+    }
+
+    /// For a turn that must last until the call's answer has been made.
+    pub fn keep_to_the_end(&self, turn: tokio::sync::SemaphorePermit<'static>) {
+        _ = self.0.turn.set(turn);
     }
 
     /// This caller by the choice at consent and the header alone, whatever was selected since.

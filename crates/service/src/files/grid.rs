@@ -7,6 +7,9 @@ use plure_domain::{Message, msg};
 
 use super::table::{ROWS_LIMIT, UNPACKED_LIMIT};
 
+/// One takes some 64 bytes in memory, however short it is.
+const CELLS_LIMIT: usize = 3_000_000;
+
 /// A row with something in it. Only filled cells are kept, so that a far-off cell costs no memory.
 pub struct Line {
     /// From 1, as an editor or a spreadsheet counts.
@@ -15,9 +18,17 @@ pub struct Line {
     pub cells: Vec<(usize, String)>,
 }
 
-fn push(lines: &mut Vec<Line>, number: usize, position: usize, text: &str) -> Result<(), Message> {
+/// `filled` counts the cells of the whole file.
+fn push(lines: &mut Vec<Line>, filled: &mut usize, number: usize, position: usize, text: &str) -> Result<(), Message> {
     if text.trim().is_empty() {
         return Ok(());
+    }
+    *filled += 1;
+    if *filled > CELLS_LIMIT {
+        return Err(msg!(
+            "The file has more than {limit} filled cells. Split it, or remove columns.",
+            limit = CELLS_LIMIT
+        ));
     }
     match lines.last_mut() {
         Some(line) if line.number == number => line.cells.push((position, text.to_owned())),
@@ -35,7 +46,7 @@ pub fn of_csv(text: &str, separator: u8, most: usize) -> Result<Vec<Line>, Messa
     let mut reader =
         csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(&text[..]);
     let (mut lines, mut record) = (Vec::new(), csv::StringRecord::new());
-    let (mut number, mut counted) = (1, 0);
+    let (mut number, mut counted, mut filled) = (1, 0, 0);
     while lines.len() < most {
         if !reader.read_record(&mut record).map_err(|_| unreadable())? {
             return match unclosed.filter(|_| most == usize::MAX) {
@@ -49,7 +60,7 @@ pub fn of_csv(text: &str, separator: u8, most: usize) -> Result<Vec<Line>, Messa
         number += line_breaks(&text[counted..start]);
         counted = start;
         for (position, cell) in record.iter().enumerate() {
-            push(&mut lines, number, position, cell)?;
+            push(&mut lines, &mut filled, number, position, cell)?;
         }
     }
     Ok(lines)
@@ -93,7 +104,7 @@ pub fn of_workbook(bytes: &[u8]) -> Result<Vec<(String, Vec<Line>)>, Message> {
         return Err(too_large());
     }
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(|_| unreadable())?;
-    let (mut sheets, mut size) = (Vec::new(), 0);
+    let (mut sheets, mut size, mut filled) = (Vec::new(), 0, 0);
     for sheet in workbook.sheets_metadata().to_vec() {
         if sheet.typ != SheetType::WorkSheet || sheet.visible != SheetVisible::Visible {
             continue;
@@ -106,7 +117,7 @@ pub fn of_workbook(bytes: &[u8]) -> Result<Vec<(String, Vec<Line>)>, Message> {
             if size > UNPACKED_LIMIT {
                 return Err(too_large());
             }
-            push(&mut lines, row as usize + 1, position as usize, &text)?;
+            push(&mut lines, &mut filled, row as usize + 1, position as usize, &text)?;
         }
         sheets.push((sheet.name, lines));
     }
@@ -128,4 +139,17 @@ fn too_large() -> Message {
 
 pub fn unreadable() -> Message {
     msg!("This file cannot be read. Save it as CSV, or as an Excel workbook (.xlsx) without a password.")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_filled_cells_count_against_their_limit() {
+        let (mut lines, mut filled) = (Vec::new(), CELLS_LIMIT - 1);
+        let [blank, last, over] = [" ", "a", "b"].map(|text| push(&mut lines, &mut filled, 1, 0, text));
+        assert!(blank.is_ok() && last.is_ok());
+        assert!(over.unwrap_err().to_string().contains("filled cells"));
+    }
 }

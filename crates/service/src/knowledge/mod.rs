@@ -13,6 +13,7 @@ mod search;
 use std::collections::HashMap;
 
 pub use editing::{add, remove, replace};
+use futures_util::{Stream, StreamExt, stream};
 pub(crate) use index::Indexes;
 pub use new_entry::NewEntry;
 use plure_domain::{
@@ -57,6 +58,10 @@ impl row::Model {
         let entry = Entry { id: self.knowledge_id, title: self.title.clone(), kind: self.kind.0 };
         Stored { entry, size: self.size, status: self.status.0, passages: self.passages, pages: self.pages }
     }
+
+    fn parts(&self) -> std::ops::Range<i32> {
+        0..(self.size as usize).div_ceil(PART_SIZE) as i32
+    }
 }
 
 type Rows = HashMap<KnowledgeId, row::Model>;
@@ -75,10 +80,14 @@ async fn find(db: &impl ConnectionTrait, tenant: TenantId, id: KnowledgeId) -> R
     rows(db, tenant, [id]).await?.remove(&id).ok_or(Error::NotFound)
 }
 
+async fn read_part(db: &impl ConnectionTrait, entry: Uuid, number: i32) -> Result<Vec<u8>> {
+    Ok(part::Entity::find_by_id((entry, number)).one(db).await?.ok_or(Error::NotFound)?.bytes)
+}
+
 async fn bytes(db: &impl ConnectionTrait, row: &row::Model) -> Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(row.size as usize);
-    for number in 0..(row.size as usize).div_ceil(PART_SIZE) {
-        bytes.extend(part::Entity::find_by_id((row.id, number as i32)).one(db).await?.ok_or(Error::NotFound)?.bytes);
+    for number in row.parts() {
+        bytes.extend(read_part(db, row.id, number).await?);
     }
     Ok(bytes)
 }
@@ -152,7 +161,7 @@ pub(crate) async fn copy_in(tx: &mut Transaction, source: TenantId, entries: &[E
     if source != tx.tenant.id {
         for entry in entries {
             let content = content_in(&tx.db, source, entry.id).await?;
-            store_in(tx, &[NewEntry { entry: entry.clone(), content }]).await?;
+            store_in(tx, &[NewEntry { entry: entry.clone(), content: content.into() }]).await?;
         }
     }
     Ok(())
@@ -171,9 +180,14 @@ pub async fn get(cx: &OpContext, id: KnowledgeId) -> Result<Stored> {
     Ok(find(cx.read(Standing::Reviewer)?, cx.tenant().id, id).await?.stored())
 }
 
-/// A PDF as it was uploaded. Anything else is UTF-8, with LF for line breaks.
-pub async fn content(cx: &OpContext, id: KnowledgeId) -> Result<Vec<u8>> {
-    content_in(cx.read(Standing::Reviewer)?, cx.tenant().id, id).await
+/// A PDF as it was uploaded. Anything else is UTF-8, with LF for line breaks. It is read as fast as it is taken.
+pub async fn content(cx: &OpContext, id: KnowledgeId) -> Result<impl Stream<Item = Result<Vec<u8>>> + Send + use<>> {
+    let row = find(cx.read(Standing::Reviewer)?, cx.tenant().id, id).await?;
+    let db = cx.service.db.reader.clone();
+    Ok(stream::iter(row.parts()).then(move |number| {
+        let db = db.clone();
+        async move { read_part(&db, row.id, number).await }
+    }))
 }
 
 pub(crate) async fn content_in(db: &impl ConnectionTrait, tenant: TenantId, id: KnowledgeId) -> Result<Vec<u8>> {

@@ -1,5 +1,7 @@
 //! An entry that has passed its checks, and may not be stored yet.
 
+use std::sync::Arc;
+
 use plure_domain::{
     Problems,
     knowledge::{Entry, FILE_LIMIT, Kind, TITLE_LIMIT, TYPED_LIMIT},
@@ -13,7 +15,7 @@ use crate::{Error, Result, files};
 #[derive(Clone, Debug)]
 pub struct NewEntry {
     pub(super) entry: Entry,
-    pub(super) content: Vec<u8>,
+    pub(super) content: Arc<Vec<u8>>,
 }
 
 impl NewEntry {
@@ -43,8 +45,7 @@ impl NewEntry {
         } else if kind == Kind::Pdf && !bytes.is_empty() {
             return Ok(Self::of(kind, name, bytes.to_vec()));
         }
-        let text = str::from_utf8(bytes).map_or_else(|_| files::text(bytes), Into::into);
-        let text = unix_newlines(text.trim_start_matches('\u{feff}'));
+        let text = unix_newlines(files::text(bytes).trim_start_matches('\u{feff}'));
         if text.trim().is_empty() {
             refuse(msg!("“{name}” is empty.", name = name))
         } else if text.contains('\0') {
@@ -55,7 +56,7 @@ impl NewEntry {
     }
 
     fn of(kind: Kind, title: String, content: Vec<u8>) -> Self {
-        Self { entry: Entry::of(kind, title, &content), content }
+        Self { entry: Entry::of(kind, title, &content), content: content.into() }
     }
 
     /// What a definition lists.

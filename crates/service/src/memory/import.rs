@@ -53,8 +53,8 @@ pub struct Imported {
 /// Every refusal is on the field `file`, and says where in the file its cause is.
 pub async fn import(cx: &OpContext, bytes: Vec<u8>, strangers: Strangers) -> Result<Imported> {
     cx.require(Standing::Administrator)?;
-    let file = tokio::task::spawn_blocking(move || File::read(&bytes)).await.map_err(Error::internal)?;
-    let file = file.map_err(|message| Error::invalid("file", message))?;
+    let read = move || File::read(&bytes).map_err(|message| Error::invalid("file", message));
+    let (file, _turn) = crate::files::turns::read(read).await?;
     let mut ledger = Ledger::open(cx, Standing::Administrator).await?;
     let owners = owners(&ledger.tx, &file).await?;
     let mut imported = Imported { ignored: file.ignored.clone(), ..Default::default() };

@@ -90,11 +90,11 @@ impl Totals {
 /// Checks the file, and keeps its rows for a day in place of the caller's last upload. Nobody is changed.
 pub async fn upload(cx: &OpContext, file_name: &str, bytes: Vec<u8>, language: Language) -> Result<Uuid> {
     let (reader, policy) = (cx.read(Standing::Administrator)?, cx.policy().await?);
-    let read = tokio::task::spawn_blocking({
+    let read = crate::files::turns::read({
         let policy = policy.clone();
-        move || file::read(&bytes, &policy, language)
+        move || Ok(file::read(&bytes, &policy, language)?)
     });
-    let entries = read.await.map_err(Error::internal)??;
+    let (entries, _turn) = read.await?;
     let steps = plan(reader, cx, &policy, &entries.rows).await?;
     change::check(&policy, cx.tenant().two_person, &changes(&policy, &steps))?;
 

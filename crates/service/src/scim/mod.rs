@@ -92,6 +92,10 @@ impl Directory {
         Ok(Some(Self { service: service.clone(), tenant: tenant.id, token_hash }))
     }
 
+    pub fn tenant(&self) -> TenantId {
+        self.tenant
+    }
+
     /// The token is checked again under the lock, so that one just revoked gets no last change in.
     async fn begin(&self) -> Result<Transaction> {
         let actor = Actor { name: "SCIM".to_owned(), ..Actor::server() };

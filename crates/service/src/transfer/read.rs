@@ -11,28 +11,21 @@ use plure_domain::{
     text::name_key,
 };
 use serde::de::DeserializeOwned;
-use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::{
     Files,
     form::{AgentFile, RoleFile},
     knowledge::Knowledge,
 };
-use crate::{Error, Result};
+use crate::{
+    Error, Result,
+    files::turns::{self, Turn},
+};
 
 /// Far more than any definition within its limits needs.
 const FILE_LIMIT: usize = 5_000_000;
 /// Enough to act on, when one mistake is in a thousand files.
 const PROBLEMS_SHOWN: usize = 50;
-
-const AT_ONCE: usize = 2;
-
-static TURNS: Semaphore = Semaphore::const_new(AT_ONCE);
-
-/// An import or an export can hold hundreds of megabytes, so they queue. Take no turn inside a transaction.
-pub(super) async fn turn() -> Result<SemaphorePermit<'static>> {
-    TURNS.acquire().await.map_err(Error::internal)
-}
 
 /// Each definition with its file's path.
 #[derive(Default)]
@@ -43,7 +36,7 @@ pub struct Source {
     pub(super) agents: Vec<(String, AgentFile)>,
     pub(super) knowledge: Knowledge,
     pub(super) ignored: Vec<String>,
-    _turn: Option<SemaphorePermit<'static>>,
+    _turn: Option<Turn>,
 }
 
 pub(super) fn is_yaml(path: &str) -> bool {
@@ -100,13 +93,8 @@ impl Source {
         field: &'static str,
         unpack: impl FnOnce() -> Result<Files, Message> + Send + 'static,
     ) -> Result<Self> {
-        // The work holds the turn, since it goes on if its caller hangs up.
-        let turn = turn().await?;
-        let work = move || {
-            let source = Self::parse(field, unpack().map_err(|message| Error::invalid(field, message))?)?;
-            Ok(Self { _turn: Some(turn), ..source })
-        };
-        tokio::task::spawn_blocking(work).await.map_err(Error::internal)?
+        let work = move || Self::parse(field, unpack().map_err(|message| Error::invalid(field, message))?);
+        turns::read(work).await.map(|(source, turn)| Self { _turn: Some(turn), ..source })
     }
 
     fn parse(field: &str, files: Files) -> Result<Self> {

@@ -1,7 +1,7 @@
 //! Starting a trigger's run. It happens under the tenant's lock, so no two servers start the same one.
 
 use plure_domain::{
-    Keyed, Message, RunId, TriggerId, msg,
+    Keyed, Message, RunId, TenantId, TriggerId, msg,
     people::Standing,
     run::{RunKind, Stop},
     trigger::UNATTENDED_LIMIT,
@@ -158,6 +158,12 @@ pub async fn deliver(service: &Service, id: TriggerId, delivery: Delivery<'_>) -
     let body = Some(delivery.body).filter(|body| !body.is_empty());
     let run = start(service, &mut tx, &row, RunKind::Webhook, (Some(firing), body)).await?;
     Ok(Delivered { run: commit(service, tx, run).await?, is_new: true })
+}
+
+/// `None` unless `secret` is the trigger's.
+pub async fn tenant_of_secret(service: &Service, id: TriggerId, secret: &str) -> Result<Option<TenantId>> {
+    let found = trigger::Entity::find_by_id(id).filter(trigger::Column::SecretHash.eq(digest(secret)));
+    Ok(found.one(&service.db.reader).await?.map(|trigger| trigger.tenant_id))
 }
 
 /// For the trigger's owner. It quotes nothing that a model wrote.

@@ -4,7 +4,7 @@ mod fire;
 mod schedule;
 
 pub(crate) use fire::failure_letter;
-pub use fire::{Delivered, Delivery, deliver, fire, run_now};
+pub use fire::{Delivered, Delivery, deliver, fire, run_now, tenant_of_secret};
 use plure_domain::{
     AgentId, TriggerId, UserId,
     audit::{Action, ObjectKind},

@@ -20,6 +20,10 @@ use crate::{
     support::{Caller, World},
 };
 
+async fn content(cx: &plure_service::OpContext, id: plure_domain::KnowledgeId) -> plure_service::Result<Vec<u8>> {
+    futures_util::TryStreamExt::try_concat(knowledge::content(cx, id).await?).await
+}
+
 fn note(title: &str, text: &str) -> NewEntry {
     NewEntry::typed(title, text).unwrap()
 }
@@ -89,7 +93,7 @@ async fn passages_are_ranked_across_entries_whatever_the_accents_and_endings() {
     assert_eq!(sources(&admin, desk, "garantias").await, ["Garantía"]);
     let last = knowledge::passages(&admin.cx().await, file.id, Paging { number: 9_999, size: 1 }).await.unwrap();
     assert_eq!((&last.items[0], last.total), (&found.hits[0].passage, found.hits[0].number + 1));
-    assert_eq!(knowledge::content(&admin.cx().await, file.id).await.unwrap(), manual.as_bytes());
+    assert_eq!(content(&admin.cx().await, file.id).await.unwrap(), manual.as_bytes());
 }
 
 #[test]
@@ -121,9 +125,9 @@ async fn the_list_is_limited_and_names_only_what_its_own_tenant_holds() {
     site.assert_not_found(knowledge::get(&cx, note("One more", "Text").entry().id)).await;
     assert_refused(knowledge::replace(&cx, desk, first, note("NOTE 1", "Other")).await, "already a knowledge entry");
     assert_refused(knowledge::remove(&reviewer.cx().await, desk, first).await, "Only an administrator");
-    assert_refused(knowledge::content(&member.cx().await, first).await, "administrators and reviewers");
+    assert_refused(content(&member.cx().await, first).await, "administrators and reviewers");
 
-    site.assert_not_found(knowledge::content(&outsider.cx().await, first)).await;
+    site.assert_not_found(content(&outsider.cx().await, first)).await;
     assert_eq!(sources(&admin, desk, "text").await.len(), 5);
     assert!(knowledge::preview(&outsider.cx().await, &entries, "text").await.unwrap().hits.is_empty());
     let theirs =

@@ -91,6 +91,7 @@ impl Call {
             schema: Some(&definition.input_schema),
             wants_progress: context.wants_progress(),
             is_repeatable: self.remote.is_read,
+            keep_turn: &|turn| context.keep_to_the_end(turn),
         };
         let listener = |method: &str, news: &Value| match (method, news["progress"].as_f64()) {
             ("notifications/progress", Some(progress)) => {

@@ -57,6 +57,17 @@ async fn garbage_an_endless_stream_and_an_oversized_reply_each_fail_one_call() {
 }
 
 #[tokio::test]
+async fn large_replies_that_come_together_take_turns_and_all_pass_whole() {
+    let (rig, upstream, id) = Rig::with_wiki(true).await;
+    rig.accept(id, "wiki_count_pages", AcceptAs::Read).await;
+    let large = || Json(json!({"result": {"content": [], "structuredContent": {"text": "x".repeat(MIB)}}}));
+    upstream.fail(move |_, request| (request["method"] == "tools/call").then(|| large().into_response()));
+    for result in futures_util::future::join_all((0..5).map(|_| rig.client.call("wiki_count_pages", json!({})))).await {
+        assert_eq!(result.unwrap()["text"].as_str().map(str::len), Some(MIB));
+    }
+}
+
+#[tokio::test]
 async fn a_write_whose_answer_is_lost_has_an_unknown_outcome_and_is_not_sent_again() {
     let (rig, upstream, _) = Rig::with_wiki(false).await;
     upstream.fail(|_, request| (request["method"] == "tools/call").then(|| events("")));
