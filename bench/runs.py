@@ -25,7 +25,7 @@ TIMEOUT_S = 300
 class Trigger:
     """A trigger of the demo's Sales agent, whose model is the stand-in. Each step but the last calls a tool."""
 
-    def __init__(self, demo: Demo, steps: int) -> None:
+    def __init__(self, demo: Demo, steps: int, pace_ms: int = PACE_MS) -> None:
         self.demo, self.client = demo, demo.sign_in()
         calls = [f"call plure_recall {json.dumps({'query': f'order {step}'})}" for step in range(steps - 1)]
         agent, person = self.query("SELECT agent_id, user_id FROM triggers WHERE next_run_at IS NOT NULL")
@@ -34,7 +34,7 @@ class Trigger:
             "agent": str(UUID(bytes=agent)),
             "run_as": str(UUID(bytes=person)),
             "endpoint": "bc",
-            "task": "\n".join([f"pace {PACE_MS}", *calls]),
+            "task": "\n".join([f"pace {pace_ms}", *calls]),
             "start": "schedule",
             "repeat": "cron",
             "cron": "0 0 29 2 *",

@@ -128,8 +128,8 @@ class Client:
     def page(self, path: str) -> Page:
         return Page(path, self.get(path).body.decode())
 
-    def submit(self, form: Form, fields: dict[str, str], content: bytes = b"", name: str = "sample.csv") -> str:
-        """Gives where the form leads once it is accepted. `content` is for its field `file`, if it has one."""
+    def post(self, form: Form, fields: dict[str, str], content: bytes = b"", name: str = "sample.csv") -> Reply:
+        """`content` is for its field `file`, if it has one."""
         fields = form.hidden | fields
         kind, body = "application/x-www-form-urlencoded", urlencode(fields).encode()
         if form.multipart:
@@ -140,7 +140,11 @@ class Client:
                 for names, part in [*parts, (f'name="file"; filename="{name}"', content)]
             )
             kind, body = f"multipart/form-data; boundary={boundary}", body + f"--{boundary}--\r\n".encode()
-        reply = self.send(form.action, body, {"Content-Type": kind})
+        return self.send(form.action, body, {"Content-Type": kind})
+
+    def submit(self, form: Form, fields: dict[str, str], content: bytes = b"", name: str = "sample.csv") -> str:
+        """Gives where the form leads once it is accepted."""
+        reply = self.post(form, fields, content, name)
         if reply.status != 303:
             raise Failure(f"the form at {form.action} answered {reply.status}")
         return reply.headers["Location"]

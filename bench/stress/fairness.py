@@ -1,6 +1,5 @@
 """What one tenant's flood does to the slowest of another tenant's calls and pages, under default settings."""
 
-import json
 import statistics
 import time
 from collections.abc import Callable
@@ -10,6 +9,7 @@ from demo import Demo, Originals, fresh
 from load import Session
 from processes import cpu_seconds
 from report import Report
+from stress.callers import call_message
 from stress.flood import CONNECTIONS, Flood
 from web import Client, Failure
 
@@ -26,15 +26,10 @@ API_ROUTES = ("agents?limit=200", "agents?limit=50", "system-agents", "agents?li
 Probe = Callable[[], float]
 
 
-def call(tool: str, arguments: dict[str, str]) -> str:
-    params = {"name": tool, "arguments": arguments}
-    return json.dumps({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": params})
-
-
 def of_calls(demo: Demo) -> Flood:
     session = Session(demo.server, "/bc", demo.facts["tokens"]["bc"])
-    calls = [call("plure_list_agents", {}), *(call("plure_recall", {"query": query}) for query in QUERIES)]
-    return Flood(demo.server.port, session.headers, [(session.path, each) for each in calls])
+    calls = [call_message("plure_list_agents", {}), *(call_message("plure_recall", {"query": it}) for it in QUERIES)]
+    return Flood(demo.server.port, session.headers, [(session.path, each.decode()) for each in calls])
 
 
 def of_pages(demo: Demo) -> Flood:
@@ -54,7 +49,7 @@ FLOODS = {"tool calls": of_calls, "heavy pages": of_pages, "API requests": of_ap
 def probes(demo: Demo) -> dict[str, Probe]:
     """The other tenant's requests. Each gives its time in seconds."""
     session, caller = Session(demo.server, "/bc", demo.facts["tokens"]["other_bc"]), Client(demo.server.port)
-    browser, body = demo.sign_in("other_admin"), call("plure_current_agent", {}).encode()
+    browser, body = demo.sign_in("other_admin"), call_message("plure_current_agent", {})
 
     def calling() -> float:
         reply = caller.send(session.path, body, session.headers).successful()
