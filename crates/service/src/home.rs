@@ -18,6 +18,10 @@ use crate::{
 
 const DRAFTS_SHOWN: usize = 5;
 const CHANGES_SHOWN: usize = 8;
+/// The groups of actions that AI clients take all day. They would crowd out everything else.
+const TRAFFIC: [&str; 2] = ["call", "write"];
+/// Those that are news only to the person who took them.
+const ROUTINE: [&str; 5] = ["draft", "memory", "audit", "client", "email"];
 /// Changes to what reviewers may read.
 const FOR_REVIEWERS: [Action; 9] = {
     use Action::*;
@@ -100,18 +104,15 @@ async fn to_review(cx: &OpContext, waiting: drafts::Waiting) -> Result<Paged<Sum
 
 /// Work on drafts, memory and clients is left out for administrators, and calls for everyone: they would drown the rest.
 async fn changes(cx: &OpContext) -> Result<Vec<audit::Row>> {
-    let is_news = |action: &Action| {
-        *action == Action::Published
-            || !["draft", "memory", "audit", "client", "call", "email", "write"].contains(&action.group())
-    };
+    let deeds = Action::ALL.iter().copied().filter(|action| !TRAFFIC.contains(&action.group()));
+    let is_news = |action: &Action| *action == Action::Published || !ROUTINE.contains(&action.group());
     let mut filter = audit::Filter { outcome: Some(Outcome::Done), ..Default::default() };
     match cx.standing() {
-        Standing::Administrator => filter.actions = Action::ALL.iter().copied().filter(is_news).collect(),
+        Standing::Administrator => filter.actions = deeds.filter(is_news).collect(),
         Standing::Reviewer => filter.actions = FOR_REVIEWERS.to_vec(),
         Standing::Member => {
             filter.person = Some(cx.user());
-            filter.actions =
-                Action::ALL.iter().copied().filter(|action| !["call", "write"].contains(&action.group())).collect();
+            filter.actions = deeds.collect();
         }
     }
     let page = Log::unchecked(cx).page(&filter, Cursor::Latest, CHANGES_SHOWN).await?;

@@ -18,7 +18,7 @@ pub struct Version {
     pub author: String,
     pub approver: String,
     pub published_at: Millis,
-    /// The review that led to it.
+    /// The review that led to it, if the caller may open that.
     pub draft: Option<DraftId>,
 }
 
@@ -93,12 +93,15 @@ pub async fn list(cx: &OpContext, subject: Subject, paging: Paging) -> Result<Pa
             .all(cx.read(Standing::Reviewer)?)
             .await?;
     let names = cx.names(rows.iter().flat_map(|row| [row.1, row.2]).collect::<Vec<_>>()).await?;
-    let version = |(number, author, approver, published_at, draft)| Version {
+    let reviews = crate::drafts::visible(cx).filter(draft::Column::Id.is_in(rows.iter().filter_map(|row| row.4)));
+    let reviews: Vec<plure_domain::DraftId> =
+        reviews.select_only().column(draft::Column::Id).into_tuple().all(cx.read(Standing::Reviewer)?).await?;
+    let version = |(number, author, approver, published_at, draft): (_, _, _, _, Option<_>)| Version {
         number,
         author: names.of(author),
         approver: names.of(approver),
         published_at,
-        draft,
+        draft: draft.filter(|id| reviews.contains(id)),
     };
     Ok(Paged { items: rows.into_iter().map(version).collect(), paging, total })
 }

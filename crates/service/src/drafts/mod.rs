@@ -37,7 +37,7 @@ fn open(tenant: TenantId) -> sea_orm::Select<draft::Entity> {
 }
 
 /// Administrators see every draft, reviewers also what was ever submitted, and everyone their own.
-fn visible(cx: &OpContext) -> sea_orm::Select<draft::Entity> {
+pub(crate) fn visible(cx: &OpContext) -> sea_orm::Select<draft::Entity> {
     let own = draft::Column::AuthorId.eq(cx.user());
     let all = of_tenant(cx.tenant().id);
     match cx.standing() {
