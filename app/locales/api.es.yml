@@ -49,7 +49,7 @@
 "Any key lists and reads agents, without their instructions.": "Cualquier clave lista y lee agentes, sin sus instrucciones."
 "An administrator's changes are published at once, unless the two-person rule is on.": "Los cambios de un administrador se publican de inmediato, salvo que la regla de dos personas esté activada."
 "It will only read. An administrator can add permissions to it afterwards.": "Solo podrá leer. Un administrador puede agregarle permisos después."
-"Make the key": "Crear la clave"
+"Create the key": "Crear la clave"
 "Permissions of {name}": "Permisos de {name}"
 "Revoke the key {name}?": "¿Revocar la clave {name}?"
 "Its very next request is refused. This cannot be undone.": "Su próxima solicitud se rechazará. Esto no se puede deshacer."

@@ -1,6 +1,5 @@
 "Show": "Mostrar"
 "No agent": "Sin agente"
-"Only the person's roles count": "Solo cuentan los roles de la persona"
 "Roles of {name} here:": "Roles de {name} aquí:"
 "This is for a client locked to {agent}. A role here gives less if it is not.": "Esto vale para un cliente fijado a {agent}. Si no lo está, uno de los roles da menos."
 "Show it unlocked": "Ver sin fijar"

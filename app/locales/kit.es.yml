@@ -50,6 +50,7 @@
 "Choose one of the options.": "Elige una de las opciones."
 "Choose a file.": "Elige un archivo."
 
+"They apply to everyone in this tenant.": "Se aplica a todas las personas de esta organización."
 # Navigation
 "Agent Studio": "Agent Studio"
 "Scopes": "Ámbitos"
@@ -85,7 +86,7 @@
 "Up to {limit}, separated by commas. A domain matches exactly, without its subdomains. Empty means no email.": "Hasta {limit}, separados por comas. El dominio debe coincidir exactamente, sin sus subdominios. Si lo dejas vacío, no se envía correo."
 "This server has email disabled, so no agent can send any for now.": "Este servidor tiene el correo desactivado, así que por ahora ningún agente puede enviarlo."
 "An agent can send email only to these domains, and only if email is ticked in its Tools tab.": "Un agente solo puede enviar correo a estos dominios, y solo si el correo está marcado en su pestaña Herramientas."
-"Save domains": "Guardar dominios"
+"Save the domains": "Guardar los dominios"
 "Domains saved.": "Dominios guardados."
 "Administrators can publish their own work. With the rule on, someone else must approve each new version.": "Los administradores pueden publicar su propio trabajo. Con la regla activada, otra persona debe aprobar cada versión nueva."
 "Turn on the two-person rule": "Activar la regla de dos personas"

@@ -5,7 +5,7 @@
 "What it is for, and when to use it. A model chooses a skill by this.": "Para qué sirve y cuándo usarla. Un modelo elige la habilidad por este texto."
 "Write in Markdown, and it shows here.": "Escribe en Markdown y lo verás aquí."
 "Its versions and drafts go with it. This cannot be undone.": "Sus versiones y borradores se eliminan con ella. Esto no se puede deshacer."
-"Delete skill": "Eliminar la habilidad"
+"Delete the skill": "Eliminar la habilidad"
 "Skill deleted.": "Habilidad eliminada."
 "Write down how your company does something, such as closing a month, and agents can read it.": "Escribe cómo hace algo tu empresa, como cerrar un mes, y los agentes podrán leerlo."
 "No custom skills yet": "Aún no hay habilidades personalizadas"

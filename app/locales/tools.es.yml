@@ -56,7 +56,6 @@
 "Blind copy to": "Con copia oculta a"
 "AI clients": "Clientes de IA"
 "Any tool": "Cualquiera"
-"Find a tool": "Buscar una herramienta"
 
 # An agent's activity
 "Activity": "Actividad"

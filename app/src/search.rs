@@ -27,11 +27,19 @@ async fn find(cx: &OpContext, visit: &Visit) -> Result<Vec<Destination>> {
     let groups = sitemap::of_tenant(cx, Default::default()).into_iter();
     let groups = groups.chain(visit.account.iter().flat_map(sitemap::of_account));
     let mut pages: Vec<_> = groups.flat_map(|group| group.entries).map(|entry| (entry.label, entry.path)).collect();
+    pages.extend([
+        (msg!("Runs"), at.runs()),
+        (msg!("Training chat"), at.new_chat()),
+        (msg!("API keys"), at.api_keys()),
+    ]);
     if cx.is(Standing::Administrator) {
         pages.extend([
             (msg!("New AI agent"), at.new_agent(None)),
             (msg!("New skill"), at.new_skill()),
             (msg!("Trash"), at.trash()),
+            (msg!("Invite someone"), at.invite()),
+            (msg!("Triggers"), at.triggers()),
+            (msg!("Export and import"), at.transfer()),
         ]);
     }
     pages.iter().for_each(|(label, path)| offer(&visit.say(label), &page, &|| path.clone()));

@@ -17,7 +17,7 @@ async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
     let (settings, retention) = (settings::get(&cx).await?, audit::Retention::load(&cx).await?);
     visit.page(|| {
         let body = html! { {email_domains(&cx, &settings)}{review_policy(&cx, &settings)}{crate::api::settings_card()}{retention.card()} };
-        Page::new(t!("Settings"), body).narrow()
+        Page::new(t!("Settings"), body).lead(t!("They apply to everyone in this tenant.")).narrow()
     })
 }
 
@@ -33,7 +33,7 @@ fn email_domains(cx: &OpContext, settings: &Settings) -> Html {
         {(!settings.email_enabled).then(|| banner(Tone::Warning, switched_off))}
         {form.seen(&settings.email_domains.join(","))}
         {form.area("domains", t!("Allowed recipient domains (AI agents)"), &settings.email_domains.join(", "), 2).hint(hint)}
-        {(!form.is_read_only()).then(|| html! { <div class="actions">{button(t!("Save domains"))}</div> })}
+        {(!form.is_read_only()).then(|| html! { <div class="actions">{button(t!("Save the domains"))}</div> })}
     };
     card(t!("Email"), form.wrap(fields))
 }

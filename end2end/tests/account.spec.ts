@@ -56,7 +56,7 @@ test("a member of a suspended tenant lands on their account and reads why", { ta
   await press(staff, "Suspend");
   await staff.getByLabel("Reason").fill("The subscription has ended.");
   await press(staff, "Suspend the tenant");
-  await expect(staff.getByRole("button", { name: "Lift suspension" })).toBeVisible();
+  await expect(staff.getByRole("button", { name: "Lift the suspension" })).toBeVisible();
 
   await page.goto("/");
   await expect(page).toHaveURL("/account");

@@ -147,7 +147,7 @@ test("a system agent is customised in place, duplicated, and taken back to the o
   await expect(page.getByText("System, customised")).toBeVisible();
 
   await fromMenu(page, "Duplicate");
-  await press(page, "Make the copy");
+  await press(page, "Create the copy");
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Sales (copy)");
   await expect(field(page, "Instructions")).toHaveValue(/Quote in euros\.$/);
   await expect(page.getByRole("region", { name: "Effective access" })).toContainText("1 of 16");

@@ -81,7 +81,7 @@ test("a member makes a key, and an administrator widens and revokes it", async (
   await follow(member, "API keys");
   await member.getByRole("button", { name: "New API key" }).first().click();
   await member.getByLabel("Name").fill("Nightly report");
-  await press(member, "Make the key");
+  await press(member, "Create the key");
   const headers = { Authorization: `Bearer ${await member.getByLabel("API key", { exact: true }).inputValue()}` };
   const status = async (path: string) => (await fetch(`${server.url}/v1/ai/${path}`, { headers })).status;
   expect([await status("agents"), await status("export")]).toEqual([200, 404]);

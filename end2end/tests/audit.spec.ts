@@ -8,17 +8,12 @@ const rows = (page: Page) => page.getByRole("table", { name: "Audit log" }).loca
 
 async function pick(page: Page, filter: string, typed: string, option: string): Promise<void> {
   await ready(page);
-  const open = () => page.getByRole("button", { name: new RegExp(`^${filter} `) }).click();
-  await open();
-  const search = page.getByRole("searchbox", { name: new RegExp(`^Find an? ${filter}`, "i") });
-  await search.fill(typed);
+  await page.getByRole("button", { name: new RegExp(`^${filter} `) }).click();
   const searched = page.waitForURL(new RegExp(`=${typed}`));
-  if (!hasScripts()) await search.press("Enter");
+  await page.getByRole("searchbox").fill(typed);
+  if (!hasScripts()) await page.keyboard.press("Enter");
   await searched;
-  if (!hasScripts()) await open();
-  const options = page.getByRole("radiogroup", { name: filter });
-  await options.getByRole("radio", { name: option }).check();
-  await (hasScripts() ? page.keyboard.press("Escape") : options.locator("..").getByRole("button").click());
+  await page.getByRole("list", { name: filter }).getByRole("link", { name: option }).click();
   await expect(page.getByRole("button", { name: `${filter} ${option}` })).toBeVisible();
 }
 
@@ -75,10 +70,10 @@ test("shortening the retention asks first, and a reviewer only reads it", async 
   await page.goto("/t/contoso/settings");
   const days = (page: Page) => page.getByLabel("Days to keep the audit log");
   await days(page).fill("7");
-  await page.getByRole("button", { name: "Save retention" }).click();
+  await page.getByRole("button", { name: "Save the retention" }).click();
   await expect(days(page)).toHaveAccessibleDescription(/from 30 to 3650/);
   await days(page).fill("90");
-  await page.getByRole("button", { name: "Save retention" }).click();
+  await page.getByRole("button", { name: "Save the retention" }).click();
   await page.getByRole("button", { name: "Keep only 90 days" }).click();
   await expect(page.getByRole("status")).toHaveText("Retention saved.");
 

@@ -132,13 +132,13 @@ test("email domains are tidied, and a 21st or a wildcard is refused", async ({ s
     ["a.example, *.b.example", /\*\.b\.example/],
   ] as const) {
     await domains.fill(typed);
-    await press(page, "Save domains");
+    await press(page, "Save the domains");
     await expect(domains).toHaveAccessibleDescription(cause);
     await expect(domains).toHaveAttribute("aria-invalid");
     await expect(domains).toHaveValue(typed);
   }
   await domains.fill("@Contoso.example;\nlitware.example");
-  await press(page, "Save domains");
+  await press(page, "Save the domains");
   await expectToast(page, "Domains saved.");
   await expect(domains).toHaveValue("contoso.example, litware.example");
 });

@@ -41,11 +41,11 @@ test("a member makes a token, sees it once, and revokes it", async ({ signIn, se
   await page.getByRole("link", { name: "New token" }).click();
   await page.getByRole("combobox", { name: "AI agent" }).selectOption({ label: "Sales" });
   await page.getByLabel("Expires after").selectOption("7 days");
-  await press(page, "Make the token");
+  await press(page, "Create the token");
   await expect(page.getByLabel("Name")).toHaveAccessibleDescription("Fill this in.");
   await expectAccessible(page);
   await page.getByLabel("Name").fill("Nightly <b>report</b>");
-  await press(page, "Make the token");
+  await press(page, "Create the token");
   const token = await page.getByLabel("Token", { exact: true }).inputValue();
   await expectAccessible(page);
   expect(await currentAgent(server, "bc", token)).toContain("Sales");

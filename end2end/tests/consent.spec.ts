@@ -30,7 +30,7 @@ test("someone in two tenants chooses one, and sees its agents", async ({ signIn,
   const [page, other] = [await signIn("member"), await signIn("other_admin")];
   await other.goto("/t/fabrikam/people/invite");
   await other.getByLabel("Email").fill(server.demo.accounts.member.email);
-  await press(other, "Make the link");
+  await press(other, "Create the link");
   await page.goto(await other.getByLabel("Invitation link").inputValue());
   await press(page, "Accept the invitation");
 

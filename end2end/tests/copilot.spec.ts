@@ -12,7 +12,7 @@ async function makeClient(page: Page): Promise<void> {
   await press(page, "More actions");
   await follow(page, "Copilot package");
   await expectAccessible(page);
-  await press(page, "Make the client");
+  await press(page, "Create the client");
   await ready(page);
 }
 

@@ -15,7 +15,7 @@ test("a reviewer finds the proposals that wait, and an author the one sent back"
   const author = await signIn("second_admin");
   await author.goto("/t/contoso");
   const returned = author.getByRole("region", { name: "Waiting for you" }).getByRole("listitem");
-  await expect(returned).toHaveText([/Collections.*Changes requested/]);
+  await expect(returned).toHaveText([/Collections.*Changes requested/, /Sample wiki.*1 tool is in quarantine/]);
 });
 
 test("a member sees their own access and nobody else's changes @wasm", async ({ signIn }) => {

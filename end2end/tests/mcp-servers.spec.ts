@@ -155,7 +155,7 @@ test("/mcp governs the official server-everything", { tag: "@wasm" }, async ({ s
   await page.goto("/t/contoso/connections");
   await follow(page, "Everything");
   await fromMenu(page, "Delete");
-  await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Delete the connection" }).click();
   await expectToast(page, "Connection deleted.");
   await openAgent(page, "Parrot");
   await field(page, "Description").fill("An unrelated edit.");
@@ -180,7 +180,7 @@ test("a poisoned tool stays in quarantine until an administrator overrules the s
   await expect(tool.getByRole("link", { name: "Mobile" })).toBeVisible();
   await expectAccessible(page);
   await press(page, "Accept as a read");
-  await expect(page.getByRole("heading", { name: "Nothing waits" })).toBeVisible();
+  await expect(page.getByRole("heading", { name: "Nothing is waiting" })).toBeVisible();
   const result = await client.callTool({ name: "wiki_summarize_page", arguments: { title: "Discount rules" } });
   expect(JSON.stringify(result.content)).toContain("A clerk may give up to 5%");
   await client.close();

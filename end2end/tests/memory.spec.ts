@@ -13,8 +13,8 @@ async function upload(page: Page, name: string, content: string | Buffer): Promi
 test("an administrator adds an entry, edits it and brings the earlier content back", async ({ signIn }) => {
   const page = await signIn("admin");
   await page.goto("/t/contoso/memory");
-  await press(page, "Add entry");
-  const panel = page.getByRole("dialog", { name: "Add entry" });
+  await press(page, "Add an entry");
+  const panel = page.getByRole("dialog", { name: "Add an entry" });
   await panel.getByLabel("Key").fill("<b>Rush</b> order");
   await panel.getByLabel("Content").fill("The portal's password: hunter22");
   await panel.getByLabel("Personal").check();
@@ -129,8 +129,8 @@ test("a full memory says so, and refuses one more entry @wasm", async ({ signIn 
   const entries = Array.from({ length: 491 }, (_, number) => ({ key: `Term ${number}`, content: "A sample." }));
   await upload(page, "terms.json", JSON.stringify(entries));
   await expect(page.getByText("500 of 500 entries")).toBeVisible();
-  await press(page, "Add entry");
-  const panel = page.getByRole("dialog", { name: "Add entry" });
+  await press(page, "Add an entry");
+  const panel = page.getByRole("dialog", { name: "Add an entry" });
   await panel.getByLabel("Key").fill("One more");
   await panel.getByLabel("Content").fill("Still here.");
   await press(page, "Add");

@@ -12,7 +12,7 @@ async function select(page: Page, ...names: string[]): Promise<void> {
 
 async function invite(page: Page, email: string): Promise<string> {
   await page.getByLabel("Email", { exact: true }).fill(email);
-  await press(page, "Make the link");
+  await press(page, "Create the link");
   return page.getByLabel("Invitation link").inputValue();
 }
 
@@ -118,7 +118,7 @@ test("a newcomer joins through a link that was passed on, which then stops worki
   await admin.goto(`${PEOPLE}/invite`);
   await admin.getByLabel("Email", { exact: true }).fill("tom.becker@contoso.example");
   await admin.getByLabel("Buyer").check();
-  await press(admin, "Make the link");
+  await press(admin, "Create the link");
   await expect(admin.getByLabel("Email", { exact: true })).toHaveAccessibleDescription(/already belongs/);
   await expectAccessible(admin);
   const replaced = await invite(admin, "ana@contoso.example");

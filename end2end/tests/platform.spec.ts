@@ -49,7 +49,7 @@ test("a tenant goes from its creation by staff to a member's first sign-in", asy
   await join(administrator, link, "Nora Quinn");
   await administrator.goto("/t/northwind-traders/people/invite");
   await administrator.getByLabel("Email", { exact: true }).fill("milo@northwind.example");
-  await press(administrator, "Make the link");
+  await press(administrator, "Create the link");
 
   const member = await openBrowser();
   await join(member, await administrator.getByLabel("Invitation link").inputValue(), "Milo Grant");
@@ -88,7 +88,7 @@ test("a tenant reads why staff suspended it, disabled its agent or switched emai
   await expect(staff.getByRole("status")).toHaveText("The tenant is suspended.");
   await admin.goto("/t/contoso/agents");
   await expect(admin.getByText("Plur-e has suspended Contoso: The invoice is unpaid.")).toBeVisible();
-  await press(staff, "Lift suspension");
+  await press(staff, "Lift the suspension");
   await expect(staff.getByRole("status")).toHaveText("The suspension is lifted.");
 
   await follow(staff, "Order desk");

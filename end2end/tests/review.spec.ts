@@ -160,3 +160,15 @@ test("under the two-person rule nobody publishes their own work, or lifts the ru
   await admin.reload();
   await expect(admin.getByRole("button", { name: "Publish" })).toBeEnabled();
 });
+
+test("a reviewer is offered only the reviews that they can open, under the agent's tabs @wasm", async ({ signIn }) => {
+  const page = await signIn("reviewer");
+  await openAgent(page, "Finance", "Versions");
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Finance");
+  await expect(page.getByRole("link", { name: "Open the review" })).toHaveCount(1);
+  await openTab(page, "Tools");
+  await expect(page.getByRole("region", { name: "Tools" })).toBeVisible();
+  await openTab(page, "Versions");
+  await follow(page, "Open the review");
+  await expect(page.getByText("Robin Okafor published it")).toBeVisible();
+});

@@ -26,11 +26,11 @@ test("an administrator creates a role, sets what it gives and requires, and dele
   await press(page, "New role");
   await page.getByLabel("Name", { exact: true }).fill("sales CLERK");
   await page.getByRole("radio", { name: "Dynamics 365 CRM" }).check();
-  await press(page, "Create role");
+  await press(page, "Create the role");
   await expect(page.getByText("There is already a role named “Sales clerk”.")).toBeVisible();
   await expectAccessible(page);
   await page.getByLabel("Name", { exact: true }).fill("Lead qualifier");
-  await press(page, "Create role");
+  await press(page, "Create the role");
 
   await expect(page.getByText("An area covers all of its rows")).toBeVisible();
   await expect(level(page, "Memory", "Write")).toBeChecked();
@@ -55,7 +55,7 @@ test("an administrator creates a role, sets what it gives and requires, and dele
   await press(page, "Delete");
   await page
     .getByRole("dialog", { name: "Delete Lead qualifier?" })
-    .getByRole("button", { name: "Delete role" })
+    .getByRole("button", { name: "Delete the role" })
     .click();
   await expect(page.getByText("Role deleted.")).toBeVisible();
   await expect(page.getByRole("link", { name: "Lead qualifier" })).toHaveCount(0);
@@ -81,7 +81,7 @@ test("an edit shows who gains first, and a role in use cannot be deleted", async
   await expect(level(page, "Finance", "Read")).toBeChecked();
 
   await press(page, "Delete");
-  await press(page, "Delete role");
+  await press(page, "Delete the role");
   await expect(page.getByRole("alert")).toContainText("Sales clerk is listed by Order desk, Quotes.");
 });
 

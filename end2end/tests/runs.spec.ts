@@ -123,7 +123,7 @@ test("staff add a model and test it, and an agent is given it", { tag: "@wasm" }
   await page.goto("/platform/models/new");
   for (const [label, text] of Object.entries({
     Name: "Second stand-in",
-    "Model id": "sample",
+    "Model ID": "sample",
     Address: `${server.url}/practice/models/anthropic`,
     "API key": "wrong",
     "A million tokens in (US$)": "3",

@@ -121,7 +121,7 @@ test("a tenant requires a second factor, and a recovery code stands in for the a
   await expect(admin.getByText("Contoso requires a second factor.")).toBeVisible();
   const { recovery } = await setUpSecondFactor(admin, login.password);
   await admin.getByRole("link", { name: "Provisioning" }).click();
-  await press(admin, "Make the token");
+  await press(admin, "Create the token");
   const headers = { Authorization: `Bearer ${await admin.getByLabel("Secret token").inputValue()}` };
   const users = `${await admin.getByLabel("Tenant URL").inputValue()}/Users`;
   expect((await fetch(users, { method: "POST", headers, body: '{"userName": "a@contoso.example"}' })).status).toBe(201);

@@ -33,12 +33,12 @@ test("an administrator writes a skill beside its preview, publishes it and delet
   await expect(page.getByText("Version 1 is published.")).toBeVisible();
 
   await press(page, "Delete");
-  await press(page, "Delete skill");
+  await press(page, "Delete the skill");
   await expect(page.getByText("Skill deleted.")).toBeVisible();
   await expect(page.getByRole("link", { name: "handling-returns" })).toHaveCount(0);
   await page.getByRole("link", { name: "month-end-close" }).click();
   await press(page, "Delete");
-  await press(page, "Delete skill");
+  await press(page, "Delete the skill");
   await expect(page.getByRole("alert")).toContainText("month-end-close is listed by Finance, Month-end close.");
 });
 

@@ -8,7 +8,7 @@ mod second_factor;
 use axum::{http::StatusCode, response::IntoResponse};
 use plure_domain::people::PASSWORD_MINIMUM;
 
-use crate::{prelude::*, ui::frame::Frame};
+use crate::{prelude::*, ui::frame::standing_alone};
 
 pub fn screens() -> Vec<Screen> {
     vec![
@@ -33,10 +33,9 @@ pub fn new_password(form: &Form, label: String) -> Html {
 
 /// A 404 that says what to do, for a mailed link that no longer works.
 pub fn spent_link(visit: &Visit, advice: Message, way_out: Message, path: &str) -> Reply {
-    visit.note_form_is_shown();
-    let page = visit.render(|| {
+    let page = standing_alone(visit, || {
         let body = html! { <p>{say(&advice)}</p>{link_button(say(&way_out), path)} };
         Page::new(t!("This link no longer works"), body)
     });
-    Reply::Other((StatusCode::NOT_FOUND, Frame::Bare.respond(visit, page)).into_response())
+    Reply::Other((StatusCode::NOT_FOUND, page).into_response())
 }

@@ -6,7 +6,7 @@ use plure_service::{
 };
 use qrcode::{QrCode, render::svg};
 
-use crate::{clients::copyable, prelude::*};
+use crate::prelude::*;
 
 /// Pixels.
 const QR_SIZE: u32 = 180;
@@ -91,9 +91,9 @@ fn manage(left: u64) -> Html {
     let remove = button(t!("Remove the second factor")).primary().danger();
     let removing = asking(&turn_off, t!("Whatever requires a second factor stays shut until you set up another."));
     html! {
-        {card(t!("Recovery codes"), part(left, button(t!("Make new codes")).opening(&renew)))}
+        {card(t!("Recovery codes"), part(left, button(t!("Create new codes")).opening(&renew)))}
         {card(t!("Authenticator app"), part(moving, button(t!("Turn it off")).danger().opening(&turn_off)))}
-        {renew.dialog(t!("Make new recovery codes?"), renewing, button(t!("Make the codes")).primary())}
+        {renew.dialog(t!("Create new recovery codes?"), renewing, button(t!("Create the codes")).primary())}
         {turn_off.dialog(t!("Turn the second factor off?"), removing, remove)}
     }
 }

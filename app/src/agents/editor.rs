@@ -9,9 +9,9 @@ use plure_domain::{
 };
 use plure_service::drafts::{self, Edit, Editing};
 
-use super::{effective, general, layers, lifecycle, look, posted, relations};
+use super::{effective, frame, general, layers, lifecycle, posted, relations};
 use crate::{
-    drafts::{after_save, notices, save_buttons, then},
+    drafts::{after_save, notices, save_bar, then},
     prelude::*,
 };
 
@@ -62,16 +62,12 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
             {crate::runs::pause::notice(&policy, agent)}
             {notices(&editing, agent.version)}
             {crate::connections::changing_tools(&cx, &policy, agent)}
+            {(!editor.may_create).then(|| banner(Tone::Neutral, t!("Only an administrator can edit an agent.")))}
             {editor.render(&cx, Some(&editing))}
             {dialogs}
         };
-        let version = look::version(agent).map(|version| badge(Tone::Neutral, version));
-        let page = (Page::new(agent.name(), body).mark(look::avatar(agent.appearance())))
-            .status(html! { {look::status(&policy, agent)}{look::origin(agent)}{version} })
-            .actions(html! { {crate::runs::try_button(agent, editing.mine.as_ref().map(|draft| draft.id))}{actions} })
-            .under(t!("AI agents"), here().agents());
-        let ancestors = policy.chain(agent.parent()).unwrap_or_default();
-        ancestors.into_iter().fold(page, |page, ancestor| page.under(ancestor.name(), here().agent(ancestor.id)))
+        let trial = crate::runs::try_button(agent, editing.mine.as_ref().map(|draft| draft.id));
+        frame::page(&policy, agent, body).actions(html! { {trial}{actions} })
     })
 }
 
@@ -94,16 +90,17 @@ impl<'a> Editor<'a> {
         Self { fit: Fit::new(policy, &agent), form, policy, stored, opened, agent, may_create }
     }
 
-    fn tabs(&self) -> [Tab; 6] {
-        let tab = |id, label, fields, panel| Tab { id, label, fields, panel };
-        [
-            tab("general", t!("General"), general::FIELDS, general::panel(self)),
-            tab("roles", t!("Roles"), &["roles"], layers::roles(self)),
-            tab("skills", t!("Skills"), &["skills"], layers::skills(self)),
-            tab("tools", t!("Tools"), &["tools", "send_email"], layers::tools(self)),
-            tab("sub-agents", t!("Sub-agents"), &[], relations::sub_agents(self)),
-            tab("audience", t!("Audience"), &["audience"], relations::audience(self)),
-        ]
+    fn tabs(&self) -> Vec<Tab> {
+        let panels: [(&'static [&'static str], Html); 6] = [
+            (general::FIELDS, general::panel(self)),
+            (&["roles"], layers::roles(self)),
+            (&["skills"], layers::skills(self)),
+            (&["tools", "send_email"], layers::tools(self)),
+            (&[], relations::sub_agents(self)),
+            (&["audience"], relations::audience(self)),
+        ];
+        let named = frame::PANELS.iter().zip(panels);
+        named.map(|((id, label), (fields, panel))| Tab { id, label: say(label), fields, panel }).collect()
     }
 
     fn render(&self, cx: &OpContext, editing: Option<&Editing>) -> Html {
@@ -121,10 +118,7 @@ impl<'a> Editor<'a> {
                 is_at_fault(tab).then(|| html! { <span class="fault" role="img" aria-label=t!("has errors")></span> });
             html! { <a href=format!("#{}", tab.id) data-first={tab.id == first}>{tab.label.as_str()}{fault}</a> }
         }));
-        let knowledge = self.stored.map(|agent| link(t!("Knowledge"), here().knowledge(agent.id)));
-        let versions = self.stored.map(|agent| link(t!("Versions"), here().versions(Subject::Agent(agent.id))));
-        let activity = self.stored.filter(|_| cx.is(Standing::Administrator));
-        let activity = activity.map(|agent| link(t!("Activity"), here().activity(agent.id)));
+
         let panels = each(tabs.into_iter().map(|Tab { id, label, panel, .. }| {
             let refresh = (!form.is_read_only() && id != "sub-agents").then(|| {
                 html! { <div class="without-scripts">{button(t!("Update the preview")).refreshing(id).small()}</div> }
@@ -132,19 +126,18 @@ impl<'a> Editor<'a> {
             html! { <section class="panel stack" id=id aria-label=label data-first={id == first}>{panel}{refresh}</section> }
         }));
         // Enter presses a form's first button, which must be one that saves.
-        let buttons = (!form.is_read_only()).then(|| html! { <div class="save-bar actions">{save_buttons(cx)}</div> });
+        let buttons = (!form.is_read_only()).then(|| save_bar(cx, nothing()));
         let on_enter = buttons.as_ref().map(|_| html! { <input type="submit" hidden=true /> });
         form.wrap(html! {
             {on_enter}
             {editing.map(|editing| form.seen(&editing.seen))}
             {form.hidden("tab", first)}
-            <div class="editor">
-                <div class="tabbed">
-                    <nav class="tabs" aria-label=t!("Parts of the agent")>{links}{knowledge}{versions}{activity}</nav>
-                    <div>{panels}</div>
-                    {buttons}
+            <div class="tabbed stack">
+                {frame::tabs(cx, self.stored.map(|agent| agent.id), links)}
+                <div class="editor">
+                    <div class="stack"><div>{panels}</div>{buttons}</div>
+                    {effective::panel(self)}
                 </div>
-                {effective::panel(self)}
             </div>
         })
     }

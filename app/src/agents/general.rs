@@ -38,7 +38,7 @@ pub fn panel(editor: &Editor) -> Html {
     };
     let parent_hint = t!("It can never have more access than its parent. A move takes effect when it is published.");
     html! {
-        {form.text("name", t!("Name"), &opened.name).limit(NAME_LIMIT).hint(name_hint).live()}
+        {form.text("name", t!("Name"), &opened.name).limit(NAME_LIMIT).focused_if_empty().hint(name_hint).live()}
         <div id="renamed" class="empty:hidden" data-live=true>{renamed}</div>
         {form.area("description", t!("Description"), &opened.description, 2).limit(DESCRIPTION_LIMIT)}
         {parent::field(form, editor.policy, editor.agent.id, now.parent, parent_hint)}
@@ -118,7 +118,7 @@ fn overlay(editor: &Editor, system: &SystemAgent) -> Html {
         {form.hidden("name", &opened.name)}
         {opened.parent.map(|parent| form.hidden("parent", parent))}
         <div class="set-by-us">
-            <h2>{icon(lu::LuLock)}" "{t!("Set by Plur-e")}" "{badge(Tone::Neutral, format!("v{}", system.version))}</h2>
+            <h2>{icon(lu::LuLock)}" "{t!("Set by Plur-e")}" "{badge(Tone::Neutral, t!("Version {version}", version = system.version))}</h2>
             <dl class="facts">{each(rows.map(row))}</dl>
         </div>
         <div>

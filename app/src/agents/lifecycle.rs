@@ -57,7 +57,7 @@ pub fn actions(cx: &OpContext, policy: &Policy, agent: &Agent) -> (Html, Html) {
 
 fn enabling() -> (Button, Html) {
     let form = Form::new("enable");
-    (button(t!("Enable")).icon(lu::LuPower).submitting(&form), form.wrap_as("bare-form", nothing()))
+    (button(t!("Enable")).icon(lu::LuPower).submitting(&form), form.bare())
 }
 
 fn disabling(policy: &Policy, agent: &Agent) -> (Button, Html) {
@@ -78,7 +78,8 @@ fn duplicating(agent: &Agent) -> (Button, Html) {
         <p>{t!("The copy is an ordinary agent with the same parent and limits, and no sub-agents. It starts as your draft.")}</p>
         {form.text("name", t!("Name of the copy"), &t!("{name} (copy)", name = agent.name())).limit(NAME_LIMIT)}
     };
-    let dialog = form.dialog(t!("Duplicate {name}", name = agent.name()), body, button(t!("Make the copy")).primary());
+    let dialog =
+        form.dialog(t!("Duplicate {name}", name = agent.name()), body, button(t!("Create the copy")).primary());
     (button(t!("Duplicate")).icon(lu::LuCopy).opening(&form), dialog)
 }
 

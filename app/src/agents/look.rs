@@ -44,7 +44,3 @@ pub fn origin(agent: &Agent) -> Option<Html> {
     let text = if agent.is_customised() { t!("System, customised") } else { t!("System") };
     agent.system.as_ref().map(|_| badge(Tone::Neutral, text))
 }
-
-pub fn version(agent: &Agent) -> Option<String> {
-    (agent.version > 0).then(|| format!("v{}", agent.version))
-}

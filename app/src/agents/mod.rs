@@ -2,6 +2,7 @@
 
 mod editor;
 mod effective;
+mod frame;
 mod general;
 mod layers;
 mod lifecycle;
@@ -13,6 +14,7 @@ mod strip;
 mod trash;
 mod tree;
 
+pub use frame::tab_page;
 pub use general::rename_warning;
 pub use look::{avatar, status};
 

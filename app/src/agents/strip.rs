@@ -65,5 +65,5 @@ pub fn legend() -> Html {
             <li><svg width="4" height="12" aria-hidden="true"><path data-cell=*kind d="M0 0h4v12h-4z"></path></svg>{say(label)}</li>
         }
     };
-    html! { <ul class="strip-legend optional">{each(CELLS.iter().map(entry))}</ul> }
+    html! { <ul class="strip-legend optional"><li>{t!("One mark for each area:")}</li>{each(CELLS.iter().map(entry))}</ul> }
 }

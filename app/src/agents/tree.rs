@@ -135,6 +135,7 @@ fn cells(policy: &Policy, shown: &Shown, row: &Row, open_drafts: &[Summary]) -> 
     let parent = agent.parent().and_then(|id| policy.agent(id));
     let hidden_children =
         (children > 0 && !row.is_open).then(|| plural!(children, "{count} sub-agent", "{count} sub-agents"));
+    let description = agent.appearance().description.as_str();
     let name = html! {
         <div class="branch">
             {each((1..=row.depth).map(line))}
@@ -145,17 +146,18 @@ fn cells(policy: &Policy, shown: &Shown, row: &Row, open_drafts: &[Summary]) -> 
             <span class="about optional">
                 {look::origin(agent)}
                 {hidden_children.map(|count| badge(Tone::Neutral, say(&count)))}
-                <span>{agent.appearance().description.as_str()}</span>
+                <span title=description>{description}</span>
             </span>
         </div>
     };
     let draft = open_drafts.iter().find(|draft| draft.subject == Subject::Agent(agent.id));
     let draft =
         draft.map(|draft| html! { <a class="no-underline" href=here().draft(draft.id)>{state_badge(draft.state)}</a> });
+    let version = if agent.version > 0 { format!("v{}", agent.version) } else { "–".to_owned() };
     [
         name,
         html! { <div class="states">{look::status(policy, agent)}{draft}</div> },
-        html! { <span class="text-muted">{look::version(agent)}</span> },
+        html! { <span class="text-muted">{version}</span> },
         strip::strip(policy, agent),
     ]
 }

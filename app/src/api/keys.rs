@@ -5,11 +5,8 @@ use std::collections::BTreeSet;
 use plure_domain::api_key::{NAME_LIMIT, Permission};
 use plure_service::api::keys::{self, ApiKey, NewKey};
 
-use super::{reference_button, snippet};
-use crate::{
-    clients::{CONFIRMED, confirmation, copyable},
-    prelude::*,
-};
+use super::reference_button;
+use crate::prelude::*;
 
 const LIFETIMES: [u32; 4] = [7, 30, 90, 365];
 
@@ -47,8 +44,8 @@ fn list(cx: &OpContext, keys: &[ApiKey]) -> Html {
                 true => html! { <span class="text-muted">{t!("Read only")}</span> },
                 false => html! { <ul class="key-permissions">{each(permissions)}</ul> },
             },
-            key.last_used_at.map_or_else(|| html! { <span class="text-muted">{t!("Never")}</span> }, when),
-            if key.expires_at <= cx.now() { badge(Tone::Warning, t!("Expired")) } else { date(key.expires_at).html() },
+            when_or_never(key.last_used_at),
+            if key.expires_at <= cx.now() { badge(Tone::Warning, t!("Expired")) } else { when(key.expires_at) },
             html! { <div class="key-steps">{each(edit)}{step(t!("Revoke"), &revoking).danger()}</div> },
         ]
     };
@@ -62,7 +59,7 @@ fn list(cx: &OpContext, keys: &[ApiKey]) -> Html {
     ];
     html! {
         {table(t!("API keys"), columns, keys.iter().map(row))}
-        {each([editing, revoking].map(|form| form.wrap_as("bare-form", nothing())))}
+        {each([editing, revoking].map(|form| form.bare()))}
     }
 }
 
@@ -98,7 +95,7 @@ fn creating(cx: &OpContext, form: &Form) -> Html {
         {form.select("days", t!("Expires after"), "90", lifetimes.into())}
         {permissions}
     };
-    form.panel(t!("New API key"), body, button(t!("Make the key")).primary())
+    form.panel(t!("New API key"), body, button(t!("Create the key")).primary())
 }
 
 /// A row's button posts its id to show one of these, so that the list needs no dialog per row.
@@ -109,11 +106,11 @@ fn questions(key: &ApiKey) -> Html {
         let unsent = Form::new("permissions");
         let boxes = Permission::ALL.iter().map(|each| tick(&unsent, *each, key.permissions.contains(each)));
         let title = t!("Permissions of {name}", name = &key.name);
-        form.dialog(title, permission_boxes(boxes), button(t!("Save")).primary().intent(CONFIRMED))
+        form.dialog(title, permission_boxes(boxes), button(t!("Save")).primary().confirming())
     });
     let title = t!("Revoke the key {name}?", name = &key.name);
     let text = t!("Its very next request is refused. This cannot be undone.");
-    html! { {editing}{confirmation("revoke", key.id, title, text, t!("Revoke the key"))} }
+    html! { {editing}{Form::new("revoke").about(key.id).confirmation(title, text, t!("Revoke the key"))} }
 }
 
 fn ticked(form: &Fields) -> BTreeSet<Permission> {
@@ -143,7 +140,7 @@ pub async fn create(cx: OpContext, visit: Visit) -> Result<Done> {
 
 pub async fn set_permissions(cx: OpContext, visit: Visit) -> Result<Done> {
     cx.require(Standing::Administrator)?;
-    if visit.form().intent() != CONFIRMED {
+    if !visit.form().is_confirmed() {
         return Ok(Done::Again);
     }
     keys::set_permissions(&cx, visit.form().about()?, ticked(visit.form())).await?;
@@ -151,7 +148,7 @@ pub async fn set_permissions(cx: OpContext, visit: Visit) -> Result<Done> {
 }
 
 pub async fn revoke(cx: OpContext, visit: Visit) -> Result<Done> {
-    if visit.form().intent() != CONFIRMED {
+    if !visit.form().is_confirmed() {
         return Ok(Done::Again);
     }
     keys::revoke(&cx, visit.form().about()?).await?;

@@ -31,7 +31,3 @@ pub fn settings_card() -> Html {
 fn reference_button() -> Html {
     link_button(t!("API reference"), paths::API_REFERENCE).icon(lu::LuBookText).quiet().html()
 }
-
-fn snippet(code: &str) -> Html {
-    html! { <div class="snippet"><pre class="mono">{code}</pre>{copy_button(code)}</div> }
-}

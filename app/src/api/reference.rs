@@ -2,7 +2,6 @@
 
 use serde_json::Value;
 
-use super::snippet;
 use crate::prelude::*;
 
 struct Operation<'a> {

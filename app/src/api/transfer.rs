@@ -3,7 +3,6 @@
 use plure_domain::import::SIZE_LIMIT;
 use plure_service::transfer;
 
-use super::snippet;
 use crate::prelude::*;
 
 pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {

@@ -90,7 +90,7 @@ fn decision() -> Html {
     let (approve, reject) = (Form::new("approve"), Form::new("reject"));
     let buttons = html! {
         <p class="hint">{t!("Access is checked again when you approve. If the record has changed meanwhile, nothing is sent.")}</p>
-        <div class="actions">{button(t!("Approve and send")).primary()}{button(t!("Reject")).opening(&reject)}</div>
+        <div class="actions">{button(t!("Approve and send")).primary()}{button(t!("Reject")).danger().opening(&reject)}</div>
     };
     let reason = reject
         .area("reason", t!("Reason"), "", 3)

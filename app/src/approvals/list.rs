@@ -12,7 +12,7 @@ use crate::{drafts::revealed, prelude::*};
 pub async fn show(cx: OpContext, visit: Visit, waiting: bool) -> Result<Reply> {
     let page = writes::list(&cx, waiting, visit.paging()).await?;
     visit.page(|| {
-        let tabs = [(t!("Waiting").html(), here().approvals(), waiting), (t!("Decided").html(), here().decided_approvals(), !waiting)];
+        let tabs = [(t!("Waiting"), here().approvals()), (t!("Decided"), here().decided_approvals())];
         let columns = [
             Column::new(t!("Write")),
             Column::new(t!("Asked by")),
@@ -28,14 +28,14 @@ pub async fn show(cx: OpContext, visit: Visit, waiting: bool) -> Result<Reply> {
             true => t!("Changes that AI clients and runs have asked for. Nothing is changed until you approve."),
             false => t!("Changes that your AI clients have asked for. An administrator decides on each."),
         };
-        Page::new(t!("Approvals"), html! { {link_tabs(t!("Writes"), tabs)}{body} }).lead(lead)
+        Page::new(t!("Approvals"), html! { {page_tabs(t!("Writes"), tabs)}{body} }).lead(lead)
     })
 }
 
 fn none(waiting: bool) -> Html {
     let (title, text) = match waiting {
         true => (
-            t!("Nothing waits"),
+            t!("Nothing is waiting"),
             t!(
                 "A write to a connection that asks for approval waits here for up to {hours} hours.",
                 hours = VALID_HOURS

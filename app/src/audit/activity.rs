@@ -1,6 +1,5 @@
 //! An agent's use and its refusals over the last days, with ways into the log.
 
-use jiff::{Timestamp, civil::Date, tz::TimeZone};
 use plure_domain::{
     AgentId,
     audit::{Action, Outcome},
@@ -10,22 +9,11 @@ use plure_service::{
     audit::{Cursor, Filter, Log, Row, Tally},
 };
 
-use super::{Links, call::Call, detail::text_of, filters::start_of};
+use super::{Links, call::Call, detail::text_of};
 use crate::{drafts::revealed, prelude::*};
 
-const DAYS: usize = 30;
 const TOOLS_SHOWN: usize = 15;
 const REFUSALS_SHOWN: usize = 10;
-
-/// The viewer's days, oldest first, each with its start.
-pub fn last_days(visit: &Visit, now: Millis) -> Vec<(Date, Millis)> {
-    let zone = visit.zone.clone().unwrap_or(TimeZone::UTC);
-    let today = Timestamp::from_millisecond(now).unwrap_or_default().to_zoned_datetime(zone).date();
-    let days = std::iter::successors(Some(today), |day| day.yesterday().ok()).take(DAYS);
-    let mut days: Vec<_> = days.filter_map(|day| Some((day, start_of(visit, day)?))).collect();
-    days.reverse();
-    days
-}
 
 pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
     let (log, policy, id): (_, _, AgentId) = (Log::of_tenant(&cx)?, cx.policy().await?, visit.param("agent")?);
@@ -45,8 +33,8 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         };
         let body = if activity.total.calls == 0 {
             let text = t!("Calls show here once an AI client works with this agent active.");
-            let title = t!("No calls in the last {days} days", days = DAYS);
-            empty_state(lu::LuActivity, title, text, link_button(t!("Go back"), here().agent(id)))
+            let title = t!("No calls in the last {days} days", days = days.len());
+            empty_state(lu::LuActivity, title, text, link_button(t!("Connect a client"), here().connect()))
         } else {
             html! {
                 <div class="card">{totals(activity.total, &in_log)}{chart(&starts, &activity.by_period)}</div>
@@ -55,10 +43,8 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
             }
         };
         let lead =
-            t!("Tool calls with this agent active in the last {days} days. Sub-agents count apart.", days = DAYS);
-        (Page::new(t!("Activity"), body).lead(lead))
-            .under(t!("AI agents"), here().agents())
-            .under(agent.name(), here().agent(id))
+            t!("Tool calls with this agent active in the last {days} days. Sub-agents count apart.", days = days.len());
+        crate::agents::tab_page(&cx, &policy, agent, html! { <p class="text-muted">{lead}</p>{body} })
     })
 }
 
@@ -78,28 +64,17 @@ fn totals(total: Tally, in_log: InLog) -> Html {
 
 /// A bar a day, with what was refused at its foot.
 fn chart(starts: &[Millis], days: &[Tally]) -> Html {
-    let most = days.iter().map(|day| day.calls).max().unwrap_or_default().max(1);
-    let bar = |(place, (start, day)): (usize, (&Millis, &Tally))| {
-        let part = |count: u32, class: &'static str| {
-            let height = if count == 0 { 0 } else { (u64::from(count) * 100 / u64::from(most)).max(2) };
-            html! { <rect class=class x={place * 10 + 1} y={100 - height} width="8" height=height></rect> }
-        };
+    let most = days.iter().map(|day| day.calls).max().unwrap_or_default();
+    let bar = |(start, day): (&Millis, &Tally)| {
         let (date, calls, refused) = (date(*start), day.calls, day.refused);
-        let title = t!("{date}. Calls: {calls}. Refusals: {refused}.", date = date, calls = calls, refused = refused);
-        let title = leptos::svg::title().child(title);
-        html! { <g>{title}{part(most, "use-day")}{part(calls, "use-calls")}{part(refused, "use-refused")}</g> }
+        let height = |count: u32| share(count.into(), most.into());
+        Bar {
+            title: t!("{date}. Calls: {calls}. Refusals: {refused}.", date = date, calls = calls, refused = refused),
+            parts: vec![("use-calls", height(calls)), ("use-refused", height(refused))],
+        }
     };
-    let label = t!("Calls by day. The busiest day had {count}.", count = most);
-    html! {
-        <figure class="use-chart">
-            <svg viewBox=format!("0 0 {} 100", days.len() * 10) preserveAspectRatio="none" role="img" aria-label=label.clone()>
-                {each(starts.iter().zip(days).enumerate().map(bar))}
-            </svg>
-            <figcaption>
-                <span>{starts.first().map(|start| date(*start))}</span><span>{label}</span><span>{t!("Today")}</span>
-            </figcaption>
-        </figure>
-    }
+    let summary = t!("Calls by day. The busiest day had {count}.", count = most);
+    day_chart(starts.first().copied(), starts.iter().zip(days).map(bar).collect(), summary.clone(), Some(summary))
 }
 
 fn tools(by_tool: &[(String, Tally)], in_log: InLog) -> Html {

@@ -51,6 +51,11 @@ const LABELS: &[(&str, Message)] = &[
     ("model", msg!("Model")), ("temperature", msg!("Temperature")), ("task", msg!("Task")), ("run_as", msg!("Run as")),
     ("schedule", msg!("Schedule")), ("budget", msg!("Budget")), ("writes", msg!("Writes")),
     ("emails_at_once", msg!("Send emails without approval")), ("provider", msg!("Provider")), ("effort", msg!("Effort")),
+    ("label", msg!("Name")), ("address", msg!("Address")), ("key_replaced", msg!("API key replaced")),
+    ("input_price", msg!("A million tokens in (US$)")), ("output_price", msg!("A million tokens out (US$)")),
+    ("context", msg!("Context, in tokens")), ("longest_reply", msg!("Longest reply, in tokens")),
+    ("for_agents", msg!("Available to AI agents")), ("agents_only", msg!("For agents only")),
+    ("default", msg!("The server's default")),
     ("rows", msg!("Rows removed")), ("through", msg!("Last row removed")), ("sample", msg!("Sample data")),
 ];
 

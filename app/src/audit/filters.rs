@@ -2,26 +2,23 @@
 
 use std::collections::HashSet;
 
-use jiff::{civil::Date, tz::TimeZone};
+use jiff::civil::Date;
 use plure_domain::{
     audit::{Action, ObjectKind, Outcome},
     people::Person,
     policy::Policy,
 };
 use plure_service::{
-    Millis, Paging,
+    Paging,
     audit::{Cursor, Filter, Row},
     people,
 };
 
-use super::{
-    Chain,
-    picker::{self, Choice, LISTED, Picker},
-};
+use super::Chain;
 use crate::prelude::*;
 
-pub const NAMES: [&str; 8] = ["from", "to", "person", "agent", "action", "client", "tool", "outcome"];
-/// The platform has no list of people, so its picker offers those who acted in this many of the latest rows.
+const NAMES: [&str; 8] = ["from", "to", "person", "agent", "action", "client", "tool", "outcome"];
+/// The platform has no list of people, so its chooser offers those who acted in this many of the latest rows.
 const ROWS_FOR_ACTORS: usize = 200;
 
 /// Each takes in the actions of one [`Action::group`].
@@ -50,8 +47,9 @@ static TOPICS: &[(&str, Message)] = &[
     ("platform", msg!("Platform")),
 ];
 
-pub fn start_of(visit: &Visit, day: Date) -> Option<Millis> {
-    Some(day.to_zoned_datetime(visit.zone.clone().unwrap_or(TimeZone::UTC)).ok()?.timestamp().as_millisecond())
+/// The query less its searches and its place in the log.
+pub fn in_force() -> Fields {
+    visit().query.only(&NAMES)
 }
 
 /// Days are the viewer's, and both ends are included.
@@ -70,7 +68,7 @@ pub fn read(visit: &Visit) -> Filter {
     }
 }
 
-/// What the pickers need from the database.
+/// What the choosers need from the database.
 pub struct Offers {
     people: Vec<Choice>,
     clients: Vec<String>,
@@ -99,15 +97,20 @@ impl Offers {
             let name = present.or_else(offered).or(self.by_person.map(|row| row.actor_name));
             Choice::new(id, name.unwrap_or_else(|| t!("Unknown")))
         });
-        let people =
-            Picker { name: "person", label: t!("Person"), any: t!("Anyone"), prompt: t!("Find a person"), chosen };
+        let people = Chooser {
+            field: "person",
+            label: t!("Person"),
+            prompt: t!("Search people"),
+            none: Some(t!("Anyone")),
+            chosen,
+        };
         // A client that is in the URL but not in the log must still show as the reason for an empty list.
         let unknown = filter.client.clone().filter(|client| !self.clients.contains(client));
         let clients: Options = self.clients.into_iter().chain(unknown).map(|name| (name.clone(), name)).collect();
         let clients =
             (!clients.is_empty()).then(|| form.select("client", t!("Client"), "", any_or(t!("Any client"), clients)));
-        form.bar(html! {
-            {people.among(&form, self.people)}
+        let fields = html! {
+            {people.among(&form, &in_force(), self.people.into_iter())}
             {policy.map(|policy| agents(&form, filter, policy, self.of_agent))}
             {actions(&form)}
             {each(clients)}
@@ -115,7 +118,9 @@ impl Offers {
             {form.select("outcome", t!("Outcome"), "", any_or(t!("Any outcome"), options_of::<Outcome>()))}
             {form.input("date", "from", t!("First day"), "")}
             {form.input("date", "to", t!("Last day"), "")}
-        })
+            {button(t!("Apply")).without_scripts()}
+        };
+        form.wrap_as("filters log-filters", fields)
     }
 }
 
@@ -127,7 +132,7 @@ async fn latest(chain: &Chain, filter: Filter) -> Result<Option<Row>> {
 }
 
 async fn people_to_offer(chain: &Chain, visit: &Visit) -> Result<Vec<Choice>> {
-    let search = picker::search(visit, "person");
+    let search = Chooser::search(visit, "person");
     let Some(cx) = &chain.tenant else {
         let (rows, mut seen) =
             (chain.log.page(&Filter::default(), Cursor::Latest, ROWS_FOR_ACTORS).await?.rows, HashSet::new());
@@ -135,11 +140,11 @@ async fn people_to_offer(chain: &Chain, visit: &Visit) -> Result<Vec<Choice>> {
         let actors = matching.filter_map(|row| row.actor.filter(|id| seen.insert(*id)).map(|id| (id, row.actor_name)));
         return Ok(actors.map(|(id, name)| Choice::new(id, name)).collect());
     };
-    let choice = |person: &Person| Choice { note: person.email.clone(), ..Choice::new(person.id, &person.name) };
-    let mut found: Vec<_> = cx.policy().await?.people.matching(&search).take(LISTED + 1).map(choice).collect();
-    if found.len() <= LISTED {
+    let choice = |person: &Person| Choice::new(person.id, &person.name).detail(&person.email);
+    let mut found: Vec<_> = cx.policy().await?.people.matching(&search).take(Chooser::LISTED + 1).map(choice).collect();
+    if found.len() <= Chooser::LISTED {
         let gone = people::Filter { search: search.words().join(" "), deactivated: true, ..Default::default() };
-        found.extend(people::list(cx, &gone, Paging::first(LISTED + 1)).await?.items.iter().map(choice));
+        found.extend(people::list(cx, &gone, Paging::first(Chooser::LISTED + 1)).await?.items.iter().map(choice));
     }
     Ok(found)
 }
@@ -150,18 +155,18 @@ fn agents(form: &Form, filter: &Filter, policy: &Policy, latest: Option<Row>) ->
         let name = policy.agent(id).map(|agent| agent.name().to_owned()).or(last_known);
         Choice::new(id, name.unwrap_or_else(|| t!("Unknown")))
     });
-    let search = picker::search(&visit(), "agent");
+    let search = Chooser::search(&visit(), "agent");
     let matches = policy.agents().filter(|agent| search.matches(&[agent.name()]));
-    Picker { name: "agent", label: t!("Agent"), any: t!("Any agent"), prompt: t!("Find an agent"), chosen }
-        .among(form, matches.map(|agent| Choice::new(agent.id, agent.name())))
+    Chooser { field: "agent", label: t!("Agent"), prompt: t!("Search agents"), none: Some(t!("Any agent")), chosen }
+        .among(form, &in_force(), matches.map(|agent| Choice::new(agent.id, agent.name())))
 }
 
 fn tools(form: &Form, filter: &Filter, called: &[String]) -> Option<Html> {
-    let (search, choice) = (picker::search(&visit(), "tool"), |name: &String| Choice::new(name, name));
+    let (search, choice) = (Chooser::search(&visit(), "tool"), |name: &String| Choice::new(name, name));
     let chosen = filter.tool.as_ref().map(choice);
     (chosen.is_some() || !called.is_empty()).then(|| {
-        Picker { name: "tool", label: t!("Tool"), any: t!("Any tool"), prompt: t!("Find a tool"), chosen }
-            .among(form, called.iter().filter(|name| search.matches(&[name])).map(choice))
+        Chooser { field: "tool", label: t!("Tool"), prompt: t!("Search tools"), none: Some(t!("Any tool")), chosen }
+            .among(form, &in_force(), called.iter().filter(|name| search.matches(&[name])).map(choice))
     })
 }
 
@@ -169,12 +174,12 @@ fn tools(form: &Form, filter: &Filter, called: &[String]) -> Option<Html> {
 fn actions(form: &Form) -> Html {
     let (visit, topic) = (visit(), |(key, label): &(&str, Message)| Choice::new(key, say(label)));
     let single = |action: &Action| Choice::new(action.key(), name_of(*action));
-    let (search, value) = (picker::search(&visit, "action"), visit.query.get("action"));
+    let (search, value) = (Chooser::search(&visit, "action"), visit.query.get("action"));
     let chosen = TOPICS.iter().find(|(key, _)| *key == value).map(topic);
     let chosen = chosen.or_else(|| Action::from_key(value).as_ref().map(single));
     let all = TOPICS.iter().map(topic).chain(Action::ALL.iter().map(single));
-    Picker { name: "action", label: t!("Action"), any: t!("Any action"), prompt: t!("Find an action"), chosen }
-        .among(form, all.filter(|choice| search.matches(&[&choice.name])))
+    Chooser { field: "action", label: t!("Action"), prompt: t!("Search actions"), none: Some(t!("Any action")), chosen }
+        .among(form, &in_force(), all.filter(|choice| search.matches(&[&choice.name])))
 }
 
 /// Its sentence without the subject, such as "Published …".

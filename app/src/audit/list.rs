@@ -38,8 +38,8 @@ pub(super) async fn show<R: Reader>(reader: R, visit: Visit) -> Result<Reply> {
 
 /// `path` with the filters that are in force.
 fn filtered(path: &str, more: Option<(&str, String)>) -> String {
-    let visit = visit();
-    paths::with_query(path, filters::NAMES.map(|name| (name, visit.query.text(name))).into_iter().chain(more))
+    let query = more.into_iter().fold(filters::in_force(), |query, (name, value)| query.with(name, value));
+    paths::with_query(path, query.pairs())
 }
 
 fn exports(chain: &Chain, filter: &Filter) -> Html {

@@ -6,11 +6,10 @@ mod detail;
 mod fields;
 mod filters;
 mod list;
-mod picker;
+
 mod retention;
 mod sentence;
 
-pub use activity::last_days;
 use axum::body::Body;
 use futures_util::TryStreamExt;
 use plure_service::{

@@ -23,7 +23,7 @@ impl Retention {
         let (field, step) = match form.typed().and_then(shortened_to) {
             // The focus brings the question into view.
             Some(days) => (field.focused(), confirmation(days)),
-            None => (field, html! { <div class="actions">{button(t!("Save retention"))}</div> }),
+            None => (field, html! { <div class="actions">{button(t!("Save the retention"))}</div> }),
         };
         let fields = html! {
             {form.seen(&self.days.to_string())}

@@ -6,7 +6,7 @@ use plure_service::{
     grants::{self, Filter, Grant, StartsWith},
 };
 
-use super::{CONFIRMED, confirmation, endpoint_address, tabs};
+use super::{endpoint_address, tabs};
 use crate::prelude::*;
 
 pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
@@ -80,7 +80,7 @@ fn list(found: &Paged<Grant>, cx: Option<&OpContext>) -> Html {
             say(&grant.resource.label()).html(),
             agent(grant, is(Standing::Reviewer)),
             when(grant.created_at),
-            grant.last_used_at.map_or_else(|| html! { <span class="text-muted">{t!("Never")}</span> }, when),
+            when_or_never(grant.last_used_at),
             button(t!("Revoke")).small().quiet().danger().sending("about", grant.id).html(),
         ]
     };
@@ -112,11 +112,11 @@ fn question(found: &Paged<Grant>) -> Option<Html> {
     let grant = found.items.iter().find(|grant| Some(grant.id) == visit().form().parsed("about"))?;
     let title = t!("Revoke {client} for {person}?", client = &grant.name, person = &grant.user_name);
     let text = t!("Its next call is refused, in every tenant that it covers. This cannot be undone.");
-    confirmation("revoke", grant.id, title, text, t!("Revoke"))
+    Form::new("revoke").about(grant.id).confirmation(title, text, t!("Revoke"))
 }
 
 async fn once_confirmed(visit: &Visit, revoke: impl Future<Output = Result<()>>) -> Result<Done> {
-    if visit.form().intent() != CONFIRMED {
+    if !visit.form().is_confirmed() {
         return Ok(Done::Again);
     }
     revoke.await.map(|()| Done::here(visit, msg!("Access revoked.")))

@@ -1,9 +1,5 @@
 //! The consent screen. It stands alone, without the sidebar, since the person has come from a client and goes back.
 
-use axum::{
-    http::header,
-    response::{IntoResponse, Response},
-};
 use plure_domain::{area::Endpoint, grant::Resource};
 use plure_service::{
     Account, Tenant, grants,
@@ -18,7 +14,7 @@ use super::choices::{self, Offer};
 use crate::{
     prelude::*,
     sign_on::{gate_notice, way_through},
-    ui::frame::Frame,
+    ui::frame::moving_on,
 };
 
 async fn request(visit: &Visit) -> Result<Request> {
@@ -32,7 +28,7 @@ pub async fn show(_: (), visit: Visit) -> Result<Reply> {
         let why = msg!("The client's request is faulty: {fault}", fault = &fault.description);
         // Anyone can register a client, so a link to this server must not lead on to a website or an app by itself.
         return match request.redirect.is_loopback() {
-            true => Ok(Reply::Other(hand_back(&visit, &request, why, request.decline()))),
+            true => Ok(hand_back(&visit, &request, why, request.decline())),
             false => impasse(&visit, &request, account, why),
         };
     }
@@ -122,17 +118,14 @@ fn impasse(visit: &Visit, request: &Request, account: &Account, why: Message) ->
     })
 }
 
-/// A page that moves on by itself. The policy's `form-action` would stop a redirect, also one after signing in.
 /// With an editor's own scheme the browser stays here, so the page also says how things ended.
-fn hand_back(visit: &Visit, request: &Request, outcome: Message, url: String) -> Response {
-    visit.note_form_is_shown();
-    let page = visit.render(|| {
-        let onward = link_button(t!("Return to {host}", host = request.redirect.host()), url.clone()).primary();
+fn hand_back(visit: &Visit, request: &Request, outcome: Message, url: String) -> Reply {
+    moving_on(visit, &url, || {
+        let onward = link_button(t!("Return to {host}", host = request.redirect.host()), &url).primary();
         let body =
             html! { {onward}<p class="hint">{t!("Once the client has taken over, you can close this tab.")}</p> };
         Page::new(t!("Returning to {client}", client = request.client_name()), body).lead(say(&outcome))
-    });
-    ([(header::REFRESH, format!("0; url={url}"))], Frame::Bare.respond(visit, page)).into_response()
+    })
 }
 
 pub async fn decide(_: (), visit: Visit) -> Result<Done> {
@@ -144,7 +137,7 @@ pub async fn decide(_: (), visit: Visit) -> Result<Done> {
     } else {
         (msg!("It has been given no access."), request.decline())
     };
-    Ok(Done::Reply(Reply::Other(hand_back(&visit, &request, outcome, url))))
+    Ok(Done::Reply(hand_back(&visit, &request, outcome, url)))
 }
 
 pub async fn switch_account(_: (), visit: Visit) -> Result<Done> {

@@ -7,7 +7,6 @@ use plure_service::{
 };
 use serde_json::json;
 
-use super::address;
 use crate::prelude::*;
 
 keyed! {
@@ -23,7 +22,7 @@ keyed! {
 
 impl Guide {
     pub fn steps(self, cx: &OpContext, endpoint: Endpoint) -> Html {
-        let (name, url) = (format!("plure-{}", endpoint.key()), address(&endpoint.path()));
+        let (name, url) = (format!("plure-{}", endpoint.key()), visit().address(&endpoint.path()));
         let steps = match self {
             Self::Claude => vec![
                 t!("In Claude, open Settings, then Connectors, and add a custom connector.").html(),
@@ -50,13 +49,14 @@ impl Guide {
             Self::Copilot => copilot(cx, endpoint),
             Self::Script => vec![
                 link(
-                    t!("Make a personal token"),
+                    t!("Create a personal token"),
                     paths::with_query(&here().new_token(), [("endpoint", endpoint.key())]),
                 ),
                 with_code(t!("Have your MCP library send it with each request:"), "Authorization: Bearer plure_…"),
             ],
         };
-        let is_out_of_reach = matches!(self, Self::Claude | Self::Copilot) && !address("").starts_with("https:");
+        let is_out_of_reach =
+            matches!(self, Self::Claude | Self::Copilot) && !visit().address("").starts_with("https:");
         let warning =
             t!("This client calls from its maker's cloud, so it needs this server at a public https address.");
         html! {
@@ -78,8 +78,8 @@ fn copilot(cx: &OpContext, endpoint: Endpoint) -> Vec<Html> {
     };
     let code = |text: String| html! { <code class="break-all">{text}</code> };
     let settings = properties([
-        (t!("Authorization address"), code(address(AUTHORIZE_PATH))),
-        (t!("Token and refresh address"), code(address(TOKEN_PATH))),
+        (t!("Authorization address"), code(visit().address(AUTHORIZE_PATH))),
+        (t!("Token and refresh address"), code(visit().address(TOKEN_PATH))),
         (t!("OAuth scope"), code(endpoint.key().to_owned())),
     ]);
     vec![
@@ -91,5 +91,5 @@ fn copilot(cx: &OpContext, endpoint: Endpoint) -> Vec<Html> {
 }
 
 fn with_code(text: impl Markup, code: &str) -> Html {
-    html! { <p>{text.html()}</p><div class="snippet"><pre class="mono">{code}</pre>{copy_button(code)}</div> }
+    html! { <p>{text.html()}</p>{snippet(code)} }
 }

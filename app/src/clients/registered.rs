@@ -7,7 +7,7 @@ use plure_service::oauth::{
     registered::{self, RegisteredClient},
 };
 
-use super::{CONFIRMED, address, confirmation, copyable, tabs};
+use super::tabs;
 use crate::prelude::*;
 
 pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
@@ -61,7 +61,11 @@ fn list(clients: &[RegisteredClient]) -> Html {
 fn question(clients: &[RegisteredClient]) -> Option<Html> {
     let client = clients.iter().find(|client| client.id == visit().form().get("about"))?;
     let text = t!("Its ID and secret stop working, and everyone who connected it is disconnected at once.");
-    confirmation("remove", &client.id, t!("Remove the client {client}?", client = &client.name), text, t!("Remove"))
+    Form::new("remove").about(&client.id).confirmation(
+        t!("Remove the client {client}?", client = &client.name),
+        text,
+        t!("Remove"),
+    )
 }
 
 pub async fn register(cx: OpContext, visit: Visit) -> Result<Done> {
@@ -75,8 +79,8 @@ pub async fn register(cx: OpContext, visit: Visit) -> Result<Done> {
             <div class="card">
                 {copyable("client-id", t!("Client ID"), &id)}
                 {secret.as_ref().map(|secret| copyable("client-secret", t!("Client secret"), secret))}
-                {copyable("authorize", t!("Authorization address"), &address(AUTHORIZE_PATH))}
-                {copyable("token", t!("Token and refresh address"), &address(TOKEN_PATH))}
+                {copyable("authorize", t!("Authorization address"), &visit.address(AUTHORIZE_PATH))}
+                {copyable("token", t!("Token and refresh address"), &visit.address(TOKEN_PATH))}
             </div>
             <div class="actions">{link_button(t!("Back to the list"), here().registered_clients()).primary()}</div>
         };
@@ -88,7 +92,7 @@ pub async fn register(cx: OpContext, visit: Visit) -> Result<Done> {
 }
 
 pub async fn remove(cx: OpContext, visit: Visit) -> Result<Done> {
-    if visit.form().intent() != CONFIRMED {
+    if !visit.form().is_confirmed() {
         return Ok(Done::Again);
     }
     registered::remove(&cx, visit.form().get("about")).await?;

@@ -11,7 +11,7 @@ use plure_service::{
 
 use super::{
     choices::{self, Offer},
-    copyable, endpoint_address,
+    endpoint_address,
 };
 use crate::prelude::*;
 
@@ -37,7 +37,7 @@ fn page(endpoint: Option<Endpoint>, offer: Offer<'_>, list: String) -> Page {
         {form.text("name", t!("Name"), "").limit(NAME_LIMIT).focused().hint(t!("The audit log shows it as the client."))}
         <div class="field-row">{each(endpoint)}{form.select("days", t!("Expires after"), "30", lifetimes.into())}</div>
         {offer.fields(&form)}
-        <div class="actions">{button(t!("Make the token")).primary()}{link_button(t!("Cancel"), list.clone())}</div>
+        <div class="actions">{button(t!("Create the token")).primary()}{link_button(t!("Cancel"), list.clone())}</div>
     });
     Page::new(t!("New token"), body)
         .under(t!("Connected clients"), list)

@@ -35,12 +35,16 @@ fn form(kind: Endpoint, stored: Option<&Connection>) -> Html {
     let writes_hint = t!("A write that waits changes nothing until an administrator approves it under Approvals.");
     let of_kind =
         if kind == Endpoint::Mcp { upstream::fields(&form, stored) } else { erp::fields(&form, kind, stored) };
+    let buttons = match stored {
+        Some(_) => button(t!("Save")).primary().html(),
+        None => each([button(t!("Add the connection")).primary(), link_button(t!("Cancel"), here().connections())]),
+    };
     let fields = html! {
         {stored.map(|stored| form.seen(&stored.revision.to_string()))}
-        {form.text("name", t!("Name"), name).limit(NAME_LIMIT)}
+        {form.text("name", t!("Name"), name).limit(NAME_LIMIT).focused_if_empty()}
         {of_kind}
         {form.segments("writes", t!("Writes"), writes.key(), options_of::<WriteMode>()).hint(writes_hint)}
-        <div class="actions">{button(if stored.is_some() { t!("Save") } else { t!("Add the connection") }).primary()}</div>
+        <div class="actions">{buttons}</div>
     };
     form.wrap(fields)
 }

@@ -57,7 +57,7 @@ fn list(all: &[Status], policy: &Policy) -> Html {
             html! { {health_badge(status)}{error.map(|(_, error)| html! { <small lang="en">{error.as_str()}</small> })} },
             html! { <span class="mono">{host(&connection.definition.target.address())}</span> },
             say(&connection.definition.writes.label()).html(),
-            each(health.worked_at.map(when)),
+            when_or_never(health.worked_at),
         ]
     };
     let columns = [

@@ -55,8 +55,8 @@ fn frame(status: &Status, body: impl Markup) -> Page {
         if connection.endpoint() == Endpoint::Mcp { upstream::tabs(connection) } else { erp::tabs(connection) };
     let all = [(t!("Overview"), at.connection(connection.id))].into_iter().chain(of_kind);
     let all = all.chain([(t!("Settings"), at.connection_settings(connection.id))]);
-    let tab = |(label, path): (String, String)| (label.html(), path.clone(), visit().path == path);
-    Page::new(connection.name(), html! { {link_tabs(t!("Connection"), all.map(tab))}{body.html()} })
+
+    Page::new(connection.name(), html! { {page_tabs(t!("Connection"), all)}{body.html()} })
         .under(t!("Connections"), at.connections())
         .mark(icon(sign(connection.endpoint())))
         .status(health_badge(status))

@@ -21,8 +21,8 @@ async fn page(cx: &OpContext, visit: &Visit, checks: Option<Vec<Check>>) -> Resu
     visit.page(|| {
         let (test, switch, delete) = (Form::new("test"), Form::new("switch"), Form::new("delete"));
         let turn = match connection.disabled {
-            true => button(t!("Enable")).icon(lu::LuPlay).intent("enable"),
-            false => button(t!("Disable")).icon(lu::LuPause).intent("disable"),
+            true => button(t!("Enable")).icon(lu::LuPower).intent("enable"),
+            false => button(t!("Disable")).icon(lu::LuPower).intent("disable"),
         };
         let more = [turn.submitting(&switch), button(t!("Delete")).icon(lu::LuTrash2).danger().opening(&delete)];
         let actions = html! {
@@ -35,8 +35,8 @@ async fn page(cx: &OpContext, visit: &Visit, checks: Option<Vec<Check>>) -> Resu
             {checks.as_deref().map(trial).or_else(|| notice(&status))}
             {facts(&status)}
             {panels}
-            {switch.wrap_as("sr-only", nothing())}
-            {delete.dialog(title, html! { <p>{loss}</p> }, button(t!("Delete")).primary().danger())}
+            {switch.bare()}
+            {delete.dialog(title, html! { <p>{loss}</p> }, button(t!("Delete the connection")).primary().danger())}
         };
         frame(&status, body).actions(actions)
     })
@@ -58,7 +58,7 @@ fn facts(Status { connection, health }: &Status) -> Html {
         (t!("Kind"), kind_name(connection.endpoint()).html()),
         (t!("Address"), html! { <span class="mono break-all">{connection.definition.target.address()}</span> }),
         (t!("Writes"), say(&connection.definition.writes.label()).html()),
-        (t!("Last worked"), health.worked_at.map_or_else(|| t!("Never").html(), when)),
+        (t!("Last worked"), when_or_never(health.worked_at)),
     ];
     html! { <div class="card">{properties(facts.into_iter().chain(past_error.map(|error| (t!("Last error"), error))))}</div> }
 }

@@ -7,10 +7,7 @@ use plure_service::{
 };
 use serde_json::Value;
 
-use crate::{
-    clients::{address, copyable},
-    prelude::*,
-};
+use crate::prelude::*;
 
 const PORTAL: &str = "https://dev.teams.microsoft.com/tools";
 /// Beyond this many, Microsoft advises that Copilot may choose less well.
@@ -37,7 +34,7 @@ impl Steps<'_> {
             ],
         };
         html! {
-            {card(t!("1. Make its OAuth client"), client)}
+            {card(t!("1. Create its OAuth client"), client)}
             {card(t!("2. Register the client with Microsoft"), register)}
             {card(t!("3. Download the package"), download)}
             {card(t!("4. Upload it to Microsoft 365"), upload)}
@@ -54,7 +51,7 @@ impl Steps<'_> {
     }
 
     fn start(&self) -> Html {
-        let make = button(t!("Make the client")).primary().icon(lu::LuKeyRound);
+        let make = button(t!("Create the client")).primary().icon(lu::LuKeyRound);
         Form::new("create").wrap(html! { {self.promise()}<div class="actions">{make}</div> })
     }
 
@@ -87,11 +84,11 @@ impl Steps<'_> {
                 {t!("In the Teams Developer Portal, open Tools, then OAuth client registration, and enter these.")}" "
                 <a href=PORTAL target="_blank" rel="noreferrer">{t!("Open the portal in a new tab")}</a>
             </p>
-            {field("base-url", "Base URL", &address(&format!("/{}", self.endpoint.key())))}
+            {field("base-url", "Base URL", &visit().address(&format!("/{}", self.endpoint.key())))}
             {field("client-id", "Client ID", &package.client_id)}
             {secret}
-            {field("authorize", "Authorization endpoint", &address(AUTHORIZE_PATH))}
-            {field("token", "Token endpoint, Refresh endpoint", &address(TOKEN_PATH))}
+            {field("authorize", "Authorization endpoint", &visit().address(AUTHORIZE_PATH))}
+            {field("token", "Token endpoint, Refresh endpoint", &visit().address(TOKEN_PATH))}
             {field("scope", "Scope", self.endpoint.key())}
             <p><strong>{t!("Turn PKCE on.")}</strong>" "{t!("Without it, this server refuses every sign-in.")}</p>
         }
@@ -108,7 +105,7 @@ impl Steps<'_> {
                 <span class="label">"Client secret"</span>
                 <div class="actions">
                     <span class="hint">{t!("It was shown once, when it was made.")}</span>
-                    {button(t!("Make a new secret")).small().opening(&form)}
+                    {button(t!("Create a new secret")).small().opening(&form)}
                 </div>
             </div>
             {form.dialog(title, html! { <p>{text}</p> }, button(t!("Replace the secret")).primary().danger())}

@@ -18,22 +18,31 @@ pub fn what_happened(note: &Note) -> String {
     say(&sentence.with("name", &note.author))
 }
 
-pub fn card(review: &Review) -> Html {
-    let form = Form::new("comment").guarded();
+/// It stands before the decision, since it holds the author's reasons.
+pub fn card(review: &Review) -> Option<Html> {
     let entry = |note: &Note| {
         let text = (!note.text.is_empty()).then(|| html! { <p class="quote">{note.text.as_str()}</p> });
         html! { <li>{what_happened(note)}" "<small>{when(note.at)}</small>{text}</li> }
     };
-    let notes =
-        (!review.notes.is_empty()).then(|| html! { <ol class="timeline">{each(review.notes.iter().map(entry))}</ol> });
+    (!review.notes.is_empty()).then(|| {
+        html! {
+            <section class="card" id="conversation">
+                <h2>{t!("Conversation")}</h2><ol class="timeline">{each(review.notes.iter().map(entry))}</ol>
+            </section>
+        }
+    })
+}
+
+pub fn comment_form() -> Html {
+    let form = Form::new("comment").guarded();
     let fields = html! {
         {form.area("comment", t!("Comment"), "", 2).limit(COMMENT_LIMIT)}
         <div class="actions">{button(t!("Add the comment"))}</div>
     };
-    crate::ui::card(t!("Conversation"), html! { {notes}{form.wrap(fields)} })
+    form.wrap_as("card", fields)
 }
 
 pub async fn comment(cx: OpContext, visit: Visit) -> Result<Done> {
     drafts::comment(&cx, visit.param("draft")?, visit.form().get("comment")).await?;
-    Ok(Done::to(format!("{}#comment-form", visit.url()), msg!("Comment added.")))
+    Ok(Done::to(format!("{}#conversation", visit.url()), msg!("Comment added.")))
 }

@@ -18,18 +18,37 @@ pub fn card(cx: &OpContext, form: &Form, review: &Review) -> Option<Html> {
     let approval = review.diff.as_ref().filter(|_| obstacle.is_none()).map(|diff| access::acknowledgement(form, diff));
     let declining = review.can_decide.then(|| {
         let hint = t!("Needed to send it back or reject it. The author will read it.");
-        let buttons =
-            each([button(t!("Send back")).intent("send_back"), button(t!("Reject")).intent("reject").danger()]);
-        (form.area("reason", t!("Reason"), "", 2).limit(COMMENT_LIMIT).hint(hint).html(), buttons)
+        html! {
+            <div class="stack">
+                {form.area("reason", t!("Reason"), "", 2).limit(COMMENT_LIMIT).hint(hint)}
+                <div class="actions">
+                    {button(t!("Send back")).intent("send_back")}{button(t!("Reject")).intent("reject").danger()}
+                </div>
+            </div>
+        }
     });
-    let (reason, decline) = declining.unzip();
+    let consequence = match obstacle {
+        None => t!("Publishing takes effect on the very next call."),
+        Some(_) => t!("It can be published once the problems above are resolved."),
+    };
     let body = html! {
         {form.hidden("revision", review.revision)}
-        {approval}
-        {reason}
-        <div class="actions">{button(t!("Publish")).intent("publish").primary().unless(obstacle)}{decline}</div>
+        <div class="decision">
+            <div class="stack">
+                <p class="text-muted">{consequence}</p>
+                {approval}
+                <div class="actions">{button(t!("Publish")).intent("publish").primary().unless(obstacle)}</div>
+            </div>
+            {declining}
+        </div>
     };
-    Some(crate::ui::card(t!("Decision"), body))
+    Some(html! { <section class="card" id="decision"><h2>{t!("Decision")}</h2>{body}</section> })
+}
+
+/// For the page's head, since the decision comes after all that there is to read.
+pub fn shortcut(review: &Review) -> Option<Html> {
+    let has_a_say = review.summary.state.is_open() && (review.can_decide || review.cannot_publish.is_none());
+    has_a_say.then(|| link_button(t!("Go to the decision"), "#decision").icon(lu::LuArrowDown).primary().html())
 }
 
 pub async fn decide(cx: OpContext, visit: Visit) -> Result<Done> {

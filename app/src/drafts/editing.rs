@@ -40,13 +40,13 @@ pub fn notices(editing: &Editing, version: i32) -> Html {
 }
 
 /// Saving a draft comes first, so that it is what Enter does.
-pub fn save_buttons(cx: &OpContext) -> Html {
+pub fn save_bar(cx: &OpContext, more: impl Markup) -> Html {
     let submit = button(t!("Submit for review")).intent("submit");
     let further = match cx.tenant().two_person {
         true => submit.primary().html(),
         false => each([submit, button(t!("Save and publish")).intent("publish").primary()]),
     };
-    html! { {button(t!("Save draft"))}{further} }
+    html! { <div class="save-bar draft-steps actions">{button(t!("Save draft"))}{further}{more.html()}</div> }
 }
 
 pub fn then(form: &Fields) -> Then {

@@ -22,12 +22,17 @@ pub async fn show(cx: OpContext, visit: Visit, kind: SubjectKind) -> Result<Repl
     visit.page(|| {
         let form = Form::filters();
         let states = options_of::<DraftState>().into_iter().chain([(EVERY_STATE.to_owned(), t!("Every state"))]);
-        let authors = authors.into_iter().map(|(id, name)| (id.to_string(), name));
-        let filters = form.bar(html! {
-            {form.select("state", t!("State"), "", any_or(t!("All open"), states))}
-            {form.select("author", t!("Author"), "", any_or(t!("Anyone"), authors))}
+        let has_any = !authors.is_empty();
+        let has_choice = authors.len() > 1 || !query.get("author").is_empty();
+        let authors = any_or(t!("Anyone"), authors.into_iter().map(|(id, name)| (id.to_string(), name)));
+        let filters = has_any.then(|| {
+            form.bar(html! {
+                {form.select("state", t!("State"), "", any_or(t!("All open"), states))}
+                {each(has_choice.then(|| form.select("author", t!("Author"), "", authors)))}
+            })
         });
         let list = match (found.total, query.get("state"), query.get("author")) {
+            _ if !has_any => none_yet(&cx, kind),
             (0, "", "") => nothing_open(),
             (0, ..) => no_matches(),
             _ => {
@@ -42,11 +47,11 @@ pub async fn show(cx: OpContext, visit: Visit, kind: SubjectKind) -> Result<Repl
             }
         };
         let body = html! { {filters}{results(html! { {list}{pager(&found)} })} };
-        match kind {
-            SubjectKind::Agent | SubjectKind::Import => crate::runs::studio(&cx, body)
-                .lead(t!("Drafts and proposals. Nothing here takes effect until it is published.")),
-            SubjectKind::Skill => Page::new(t!("Skills"), html! { {skill_tabs(true)}{body} }),
-        }
+        let page = match kind {
+            SubjectKind::Agent | SubjectKind::Import => crate::runs::studio(&cx, body),
+            SubjectKind::Skill => crate::skills::page(body),
+        };
+        page.lead(t!("Drafts and proposals. Nothing here takes effect until it is published."))
     })
 }
 
@@ -79,7 +84,16 @@ fn nothing_open() -> Html {
     )
 }
 
-pub fn skill_tabs(on_proposals: bool) -> Html {
-    let proposals = (t!("Proposed changes").html(), here().inbox(SubjectKind::Skill), on_proposals);
-    link_tabs(t!("Skills"), [(t!("All skills").html(), here().skills(), !on_proposals), proposals])
+fn none_yet(cx: &OpContext, kind: SubjectKind) -> Html {
+    let text = match cx.standing() {
+        Standing::Administrator => t!("A draft shows here from its first save until it is decided."),
+        Standing::Reviewer => t!("A proposal shows here once its author submits it."),
+        Standing::Member => t!("If your roles allow it, ask your AI client to propose an agent or a skill."),
+    };
+    let first = match kind {
+        SubjectKind::Skill => link_button(t!("New skill"), here().new_skill()),
+        _ => link_button(t!("New AI agent"), here().new_agent(None)),
+    };
+    let first = cx.is(Standing::Administrator).then(|| first.icon(lu::LuPlus));
+    empty_state(lu::LuInbox, t!("No proposals yet"), text, each(first))
 }

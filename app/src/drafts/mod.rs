@@ -12,9 +12,9 @@ mod text;
 mod update;
 mod versions;
 
-pub use editing::{after_save, notices, save_buttons, then};
+pub use editing::{after_save, notices, save_bar, then};
 pub use facts::limits_in_words;
-pub use inbox::skill_tabs;
+
 use plure_domain::draft::{DraftState, SubjectKind};
 pub use text::{revealed, word_diff};
 

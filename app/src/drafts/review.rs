@@ -26,7 +26,8 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         let text = changes::between(&review.named, review.base.as_ref(), &review.content);
         let text = card(if review.base.is_some() { t!("What changes") } else { t!("What it says") }, text);
         let text = parts.as_ref().map_or(text, |parts| parts.card(&review.named));
-        let decided = html! { {access}{text}{knowledge.card()}{decision::card(&cx, &form, &review)} };
+        let (talk, decision) = (conversation::card(&review), decision::card(&cx, &form, &review));
+        let decided = html! { {access}{text}{knowledge.card()}{talk}{decision} };
         let (actions, dialogs) = decision::authors_steps(&cx, &review);
         let body = html! {
             {about(policy, &review)}
@@ -35,14 +36,15 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
             {update::card(&cx, &review)}
             {questions.as_ref().map(|questions| questions.render())}
             {form.wrap(decided)}
-            {conversation::card(&review)}
+            {conversation::comment_form()}
             {dialogs}
         };
         let agent = policy.filter(|_| draft.state.is_open()).and_then(|policy| match draft.subject {
             Subject::Agent(id) => policy.agent(id),
             _ => None,
         });
-        let actions = html! { {agent.map(|agent| crate::runs::try_button(agent, Some(draft.id)))}{actions} };
+        let trial = agent.map(|agent| crate::runs::try_button(agent, Some(draft.id)));
+        let actions = html! { {trial}{actions}{decision::shortcut(&review)} };
         let page = Page::new(&draft.name, body).status(state_badge(draft.state)).actions(actions);
         match draft.subject.kind() {
             SubjectKind::Skill if policy.is_some() => page

@@ -1,6 +1,6 @@
 //! The history of an agent or a skill, the difference between any two of its versions, and rollback.
 
-use plure_domain::draft::Subject;
+use plure_domain::{draft::Subject, policy::Policy};
 use plure_service::{
     drafts::{self, Start},
     versions::{self, Version},
@@ -21,18 +21,12 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
     let from = visit.query.parsed("from").unwrap_or(to.max(1) - 1);
     let (before, after) = (versions::content(&cx, subject, from).await?, versions::content(&cx, subject, to).await?);
     visit.page(|| {
-        let (name, list_name, list) = match subject {
-            Subject::Agent(id) => (policy.agent(id).map(|agent| agent.name()), t!("AI agents"), here().agents()),
-            Subject::Skill(id) => (policy.skill(id).map(|skill| skill.name.as_str()), t!("Skills"), here().skills()),
-            Subject::Import(_) => (None, t!("AI agents"), here().agents()),
-        };
         let body = if current == 0 {
-            let back = link_button(t!("Go back"), here().subject(subject));
             empty_state(
                 lu::LuHistory,
                 t!("No versions yet"),
                 t!("Each publication adds a numbered version here."),
-                back,
+                nothing(),
             )
         } else {
             let form = Form::new("roll_back");
@@ -52,8 +46,21 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
                 {card(t!("Compare"), html! { {choice(from, to, current)}{results(difference)} })}
             }
         };
-        Page::new(t!("Versions"), body).under(list_name, list).under(name.unwrap_or_default(), here().subject(subject))
+        frame(&cx, &policy, subject, body)
     })
+}
+
+fn frame(cx: &OpContext, policy: &Policy, subject: Subject, body: Html) -> Page {
+    let (agent, skill) = match subject {
+        Subject::Agent(id) => (policy.agent(id), None),
+        Subject::Skill(id) => (None, policy.skill(id)),
+        Subject::Import(_) => (None, None),
+    };
+    match agent {
+        Some(agent) => crate::agents::tab_page(cx, policy, agent, body),
+        None => (Page::new(t!("Versions"), body).under(t!("Skills"), here().skills()))
+            .under(skill.map(|skill| skill.name.as_str()), here().subject(subject)),
+    }
 }
 
 fn row(subject: Subject, version: &Version, current: i32, rollback: Option<&Form>) -> [Html; 5] {

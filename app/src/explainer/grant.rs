@@ -9,7 +9,6 @@ use plure_domain::{
 };
 
 use super::{
-    chooser::{self, Choice, Chooser},
     grid::{self, Show},
     named, place_of,
     reasons::Reasons,
@@ -33,14 +32,14 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
     let policy = cx.policy().await?;
     let person = named(&visit, "person", |id| policy.people.get(id))?;
     let person = person.or_else(|| first_example(&cx, &policy)).ok_or(Error::NotFound)?;
-    let state = STATE.iter().fold(Fields::default(), |state, name| state.with(name, visit.query.get(name)));
+
     let question = Question {
         policy: &policy,
         person,
         agent: named(&visit, "agent", |id| policy.agent(id))?,
         endpoint: visit.query.keyed("endpoint").unwrap_or_default(),
         is_pinned: visit.query.get("pinned") != "no",
-        state: state.with("person", person.id),
+        state: visit.query.only(&STATE).with("person", person.id),
     };
     if let Some(query) = question.only_match(&visit) {
         return Ok(Reply::redirect(&visit.url_of(&query)));
@@ -70,7 +69,7 @@ fn first_example<'a>(cx: &OpContext, policy: &'a Policy) -> Option<&'a Person> {
 impl Question<'_> {
     /// Where Enter in a search leads, if it has found just one.
     fn only_match(&self, visit: &Visit) -> Option<Fields> {
-        let [person, agent] = ["person", "agent"].map(|field| chooser::sent_search(visit, field));
+        let [person, agent] = ["person", "agent"].map(|field| Chooser::sent_search(visit, field));
         let people = person.iter().flat_map(|search| self.policy.people.matching(search));
         let agents = agent.iter().flat_map(|search| self.policy.agents_by_name(search));
         let mut found = people.map(|person| ("person", person.id.0)).chain(agents.map(|agent| ("agent", agent.id.0)));
@@ -87,8 +86,9 @@ impl Question<'_> {
 
     fn form(&self) -> Html {
         let form = Form::filters();
+        let rest = self.state.pairs().filter(|(name, _)| !["person", "agent"].contains(name));
         let fields = html! {
-            {each(self.state.pairs().map(|(name, value)| form.hidden(name, value)))}
+            {each(rest.map(|(name, value)| form.hidden(name, value)))}
             {self.person_chooser(&form)}
             {self.agent_chooser(&form)}
             <div class="field">
@@ -99,34 +99,20 @@ impl Question<'_> {
     }
 
     fn person_chooser(&self, form: &Form) -> Html {
-        let (label, search_label, current) = (t!("Person"), t!("Search people"), self.person.name.clone());
-        let chooser = Chooser { field: "person", label, search_label, sign: lu::LuUser, current };
-        let choice = |person: &Person| Choice {
-            name: person.name.clone(),
-            detail: person.email.clone(),
-            href: self.url_with("person", person.id),
-        };
-        let search = chooser.search();
-        chooser.render(form, self.policy.people.matching(&search).map(choice))
+        let choice = |person: &Person| Choice::new(person.id, &person.name).detail(&person.email);
+        let (search, chosen) = (Chooser::search(&visit(), "person"), Some(choice(self.person)));
+        Chooser { field: "person", label: t!("Person"), prompt: t!("Search people"), none: None, chosen }.among(
+            form,
+            &self.state,
+            self.policy.people.matching(&search).map(choice),
+        )
     }
 
     fn agent_chooser(&self, form: &Form) -> Html {
-        let current = self.agent.map_or_else(|| t!("No agent"), |agent| agent.name().to_owned());
-        let (label, search_label) = (t!("Agent"), t!("Search agents"));
-        let chooser = Chooser { field: "agent", label, search_label, sign: lu::LuBot, current };
-        let choice = |agent: &Agent| Choice {
-            name: agent.name().to_owned(),
-            detail: place_of(self.policy, agent),
-            href: self.url_with("agent", agent.id),
-        };
-        let search = chooser.search();
-        let none = search.is_empty().then(|| Choice {
-            name: t!("No agent"),
-            detail: t!("Only the person's roles count"),
-            href: self.url_with("agent", ""),
-        });
-        let found = self.policy.agents_by_name(&search);
-        chooser.render(form, none.into_iter().chain(found.map(choice)))
+        let choice = |agent: &Agent| Choice::new(agent.id, agent.name()).detail(place_of(self.policy, agent));
+        let (search, chosen) = (Chooser::search(&visit(), "agent"), self.agent.map(choice));
+        Chooser { field: "agent", label: t!("Agent"), prompt: t!("Search agents"), none: Some(t!("No agent")), chosen }
+            .among(form, &self.state, self.policy.agents_by_name(&search).map(choice))
     }
 
     fn roles(&self, explanation: &Explanation) -> Html {

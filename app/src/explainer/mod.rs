@@ -1,6 +1,5 @@
 //! The access explainer: why one person can or cannot do each thing through one agent, and the reverse question.
 
-mod chooser;
 mod grant;
 mod grid;
 mod reasons;
@@ -23,10 +22,9 @@ fn named<Id: FromStr, T>(visit: &Visit, field: &str, find: impl FnOnce(Id) -> Op
 }
 
 fn page(body: Html) -> Page {
-    let (at, path) = (here(), visit().path.clone());
-    let tab = |(label, href): (String, String)| (label.html(), href.clone(), href == path);
+    let at = here();
     let tabs = [(t!("What can a person do?"), at.explainer()), (t!("Who can reach an area?"), at.who_can())];
-    Page::new(t!("Access explainer"), html! { {link_tabs(t!("Question"), tabs.map(tab))}{body} })
+    Page::new(t!("Access explainer"), html! { {page_tabs(t!("Question"), tabs)}{body} })
         .lead(t!("A call is allowed only if the person, the agent and each of its ancestors all allow it."))
 }
 
@@ -40,5 +38,5 @@ fn switch(label: String, choices: impl IntoIterator<Item = (String, String, bool
     let choice = |(text, href, is_current): (String, String, bool)| {
         html! { <a href=href aria-current=is_current.then_some("true")>{text}</a> }
     };
-    html! { <nav class="segments switch" aria-label=label>{each(choices.into_iter().map(choice))}</nav> }
+    html! { <nav class="segments" aria-label=label>{each(choices.into_iter().map(choice))}</nav> }
 }

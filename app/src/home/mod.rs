@@ -21,24 +21,28 @@ async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
             <div class="home">
                 <div>
                     {steps::checklist(&overview.steps)}
-                    {work::waiting(&cx, &overview)}
+                    {work::waiting(&cx, policy.as_deref(), &overview)}
                     {changes(&cx, &overview, &links)}
                 </div>
                 <div>
-                    {policy.map(|policy| totals(&cx, &policy, &overview))}
+                    {policy.as_deref().map(|policy| totals(&cx, policy, &overview))}
                     {work::own_drafts(&overview)}
                     {own_access(&cx, &overview)}
                 </div>
             </div>
         };
-        let primary = link_button(t!("New AI agent"), here().new_agent(None)).icon(lu::LuPlus).primary();
+        let primary = match cx.is(Standing::Administrator) {
+            true => link_button(t!("New AI agent"), here().new_agent(None)).icon(lu::LuPlus),
+            false => link_button(t!("Connect a client"), here().connect()).icon(lu::LuPlug),
+        };
+        // A new tenant's next step is in its checklist.
+        let primary = overview.steps.is_empty().then(|| primary.primary());
         let tenant = &cx.tenant().name;
         let lead = match cx.is(Standing::Reviewer) {
             true => t!("What needs you in {tenant}, and what has changed.", tenant = tenant),
             false => t!("Your proposals, roles and personal memory in {tenant}.", tenant = tenant),
         };
-        let page = Page::new(t!("Home"), body).lead(lead);
-        if cx.is(Standing::Administrator) && overview.steps.is_empty() { page.actions(primary) } else { page }
+        Page::new(t!("Home"), body).lead(lead).actions(each(primary))
     })
 }
 

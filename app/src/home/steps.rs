@@ -39,12 +39,12 @@ fn describe(step: Step) -> (String, String, Button) {
         Step::InvitePeople => (
             t!("Invite your colleagues"),
             t!("One at a time, or from a spreadsheet. Appoint a reviewer if changes should get a second look."),
-            link_button(t!("Go to people"), at.people()),
+            link_button(t!("Invite someone"), at.invite()),
         ),
         Step::AssignRoles => (
             t!("Give people their roles"),
             t!("Someone with no role can reach nothing."),
-            link_button(t!("Choose people"), at.people()),
+            link_button(t!("Go to people"), at.people()),
         ),
         Step::PublishAgent => (
             t!("Publish an agent"),

@@ -1,15 +1,16 @@
 //! The drafts and requests that concern the viewer.
 
-use plure_domain::draft::SubjectKind;
+use plure_domain::{draft::SubjectKind, policy::Policy};
 use plure_service::{drafts::Summary, home::Overview};
 
 use super::section;
 use crate::{drafts::state_badge, prelude::*};
 
-pub fn waiting(cx: &OpContext, overview: &Overview) -> Html {
+pub fn waiting(cx: &OpContext, policy: Option<&Policy>, overview: &Overview) -> Html {
     let Overview { to_review, sent_back, off_asked_by, writes, .. } = overview;
     let total = to_review.total + sent_back.total + usize::from(off_asked_by.is_some());
-    if total == 0 && *writes == 0 {
+    let tools = policy.filter(|_| cx.is(Standing::Administrator)).map(in_quarantine).unwrap_or_default();
+    if total == 0 && *writes == 0 && tools.is_empty() {
         let text = match cx.is(Standing::Reviewer) {
             true => t!("Nothing waits for you. Proposals appear here when someone submits them."),
             false => t!("Nothing waits for you. If a reviewer sends a proposal of yours back, it appears here."),
@@ -19,24 +20,13 @@ pub fn waiting(cx: &OpContext, overview: &Overview) -> Html {
         return section(t!("Waiting for you"), None, list);
     }
     let request = off_asked_by.as_ref().map(|name| {
-        html! {
-            <li>
-                {icon(lu::LuSettings)}
-                <div>
-                    <a class="name whole-row" href=here().settings()>{t!("Two-person rule")}</a>
-                    <p class="hint">{t!("{name} has asked to turn the rule off.", name = name)}</p>
-                </div>
-            </li>
-        }
+        let note = t!("{name} has asked to turn the rule off.", name = name);
+        errand(lu::LuSettings, &t!("Two-person rule"), here().settings(), note)
     });
     let writes = (*writes > 0).then(|| {
-        let count = plural!(*writes, "{count} write is waiting for approval", "{count} writes are waiting for approval");
-        html! {
-            <li>
-                {icon(lu::LuStamp)}
-                <div><a class="name whole-row" href=here().approvals()>{t!("Approvals")}</a><p class="hint">{say(&count)}</p></div>
-            </li>
-        }
+        let count =
+            plural!(*writes, "{count} write is waiting for approval.", "{count} writes are waiting for approval.");
+        errand(lu::LuStamp, &t!("Approvals"), here().approvals(), say(&count))
     });
     let returned = sent_back.items.iter().map(|draft| line(draft, t!("A reviewer has sent your proposal back.")));
     let proposed = to_review.items.iter().map(|draft| {
@@ -54,8 +44,21 @@ pub fn waiting(cx: &OpContext, overview: &Overview) -> Html {
     section(
         t!("Waiting for you"),
         more,
-        html! { <ul class="feed">{writes}{request}{each(returned)}{each(proposed)}</ul> },
+        html! { <ul class="feed">{writes}{request}{each(returned)}{each(proposed)}{each(tools)}</ul> },
     )
+}
+
+fn errand(sign: icondata_core::Icon, title: &str, path: String, note: String) -> Html {
+    html! { <li>{icon(sign)}<div><a class="name whole-row" href=path>{title}</a><p class="hint">{note}</p></div></li> }
+}
+
+fn in_quarantine(policy: &Policy) -> Vec<Html> {
+    let lines = policy.connections.servers().filter_map(|server| {
+        let (connection, count) = (&server.connection, server.tools.waiting().count());
+        let note = plural!(count, "{count} tool is in quarantine.", "{count} tools are in quarantine.");
+        (count > 0).then(|| errand(lu::LuDatabaseZap, connection.name(), here().quarantine(connection.id), say(&note)))
+    });
+    lines.collect()
 }
 
 fn line(draft: &Summary, note: String) -> Html {

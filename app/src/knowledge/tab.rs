@@ -38,12 +38,15 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         let review =
             editing.mine.as_ref().map(|own| link_button(t!("Review and publish"), here().draft(own.id)).primary());
         let actions = [Some(add), review].into_iter().flatten().filter(|_| may_edit && writing.is_none());
-        Page::new(t!("Knowledge"), html! { {notices(&editing, agent.version)}{main} })
-            .status(badge(Tone::Neutral, t!("{count} of {limit}", count = stored.len(), limit = ENTRIES_LIMIT)))
-            .lead(t!("What a model can look up while this agent is active. Its sub-agents do not inherit it."))
-            .actions(each(actions))
-            .under(t!("AI agents"), here().agents())
-            .under(agent.name(), here().agent(id))
+        let body = html! {
+            {notices(&editing, agent.version)}
+            <p class="text-muted">
+                {t!("What a model can look up while this agent is active. Its sub-agents do not inherit it.")}" "
+                {badge(Tone::Neutral, t!("{count} of {limit}", count = stored.len(), limit = ENTRIES_LIMIT))}
+            </p>
+            {main}
+        };
+        crate::agents::tab_page(&cx, &policy, agent, body).actions(each(actions))
     })
 }
 

@@ -15,8 +15,7 @@ fn chosen(visit: &Visit) -> Result<Vec<MemoryId>> {
 
 pub fn button_for(bulk: Bulk) -> Button {
     let sign: Icon = match bulk {
-        Bulk::Disable => lu::LuCirclePause,
-        Bulk::Enable => lu::LuCirclePlay,
+        Bulk::Disable | Bulk::Enable => lu::LuPower,
         Bulk::Share => lu::LuUsers,
         Bulk::Delete => lu::LuTrash2,
         Bulk::Restore => lu::LuUndo2,
@@ -35,7 +34,7 @@ pub async fn apply(cx: OpContext, visit: Visit) -> Result<Done> {
 /// From a list it asks first, by showing the page again with [`confirm_deletion`] open.
 pub async fn delete(cx: OpContext, visit: Visit) -> Result<Done> {
     let ids = chosen(&visit)?;
-    if visit.form().intent() != "confirmed" && !ids.is_empty() {
+    if !visit.form().is_confirmed() && !ids.is_empty() {
         return Ok(Done::Again);
     }
     let toast = outcome(Bulk::Delete, memory::apply(&cx, Bulk::Delete, &ids).await?);
@@ -67,7 +66,7 @@ pub fn confirm_deletion(entries: &[Stored]) -> Option<Html> {
         {names.map(|names| html! { <p class="quote">{names}</p> })}
         <p>{consequence}</p>
     };
-    Some(form.dialog(title, body, button(t!("Delete")).primary().danger().intent("confirmed")))
+    Some(form.dialog(title, body, button(t!("Delete")).primary().danger().confirming()))
 }
 
 fn outcome(bulk: Bulk, count: usize) -> Message {

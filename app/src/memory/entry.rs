@@ -38,7 +38,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
             _ => actions::button_for(bulk).submitting(&apply),
         }));
         let body = html! {
-            {apply.wrap_as("stack bare-form", apply.hidden(actions::CHOSEN, stored.id))}
+            {apply.wrap_as("bare-form", apply.hidden(actions::CHOSEN, stored.id))}
             {deletion_notice(&stored)}
             {facts(&stored)}
             {main}

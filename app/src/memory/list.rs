@@ -51,7 +51,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
             return Page::new(t!("Memory"), html! { {list}{confirmation} }).lead(lead).status(count(usage));
         };
         let add = Form::new("add").guarded().live();
-        let opener = || button(t!("Add entry")).icon(lu::LuPlus).opening(&add);
+        let opener = || button(t!("Add an entry")).icon(lu::LuPlus).opening(&add);
         let none = || {
             let text = t!("Add your terms and ways of working, so that nobody has to explain them twice.");
             empty_state(lu::LuBrain, t!("Nothing remembered yet"), text, opener())
@@ -61,10 +61,10 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         let longest_unused =
             link(t!("See the longest unused"), visit.url_with("order", Order::LeastRecentlyUsed.key()));
         let body = html! {
-            {tabs(false)}
+            {tabs()}
             {(usage.used >= usage.limit).then(|| banner(Tone::Warning, html! { {full}" "{longest_unused} }))}
             {if usage.used == 0 { none() } else { filtered(&found, true, &bulk) }}
-            {add.panel(t!("Add entry"), editor::fields(&add, &policy.people, None), button(t!("Add")).primary())}
+            {add.panel(t!("Add an entry"), editor::fields(&add, &policy.people, None), button(t!("Add")).primary())}
             {confirmation}
         };
         frame(body, usage).actions(html! { {opener().primary()}{files_menu()} })
@@ -81,7 +81,7 @@ pub async fn show_deleted(cx: OpContext, visit: Visit) -> Result<Reply> {
         } else {
             filtered(&found, true, &[Bulk::Restore])
         };
-        frame(html! { {tabs(true)}{list} }, usage)
+        frame(html! { {tabs()}{list} }, usage)
     })
 }
 
@@ -95,12 +95,8 @@ fn count(Usage { used, limit }: Usage) -> Html {
     badge(tone, t!("{used} of {limit} entries", used = used, limit = limit))
 }
 
-fn tabs(on_deleted: bool) -> Html {
-    let tabs = [
-        (t!("Entries").html(), here().memory(), !on_deleted),
-        (t!("Recently deleted").html(), here().deleted_memory(), on_deleted),
-    ];
-    link_tabs(t!("Memory"), tabs)
+fn tabs() -> Html {
+    page_tabs(t!("Memory"), [(t!("Entries"), here().memory()), (t!("Recently deleted"), here().deleted_memory())])
 }
 
 fn files_menu() -> Html {

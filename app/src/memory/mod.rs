@@ -36,7 +36,7 @@ fn scope_of(stored: &Stored) -> String {
 }
 
 fn last_use(stored: &Stored) -> Html {
-    stored.record.last_used_at.map_or_else(|| html! { <span class="text-muted">{t!("Never")}</span> }, when)
+    when_or_never(stored.record.last_used_at)
 }
 
 fn disabled_badge(stored: &Stored) -> Option<Html> {

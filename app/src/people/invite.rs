@@ -19,7 +19,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         });
         let (lead, submit) = match sends_mail {
             true => (t!("They get a link by mail, and join when they accept."), t!("Send the invitation")),
-            false => (t!("This server sends no mail, so you get a link to pass on."), t!("Make the link")),
+            false => (t!("This server sends no mail, so you get a link to pass on."), t!("Create the link")),
         };
         let body = form.wrap(html! {
             <div class="field-row">
@@ -48,7 +48,7 @@ pub async fn invite(cx: OpContext, visit: Visit) -> Result<Done> {
 }
 
 pub fn url(visit: &Visit, token: &str) -> String {
-    format!("{}{}", visit.app.public_url, paths::invitation(token))
+    visit.address(&paths::invitation(token))
 }
 
 /// Leads on to `list`. A link is shown in the answer itself, since it is not stored and a URL would be kept in history.
@@ -71,16 +71,8 @@ pub fn link_page(email: &str, token: &str, onward: impl Markup) -> Page {
         days = VALID_DAYS
     );
     let body = html! {
-        <div class="card">
-            <div class="field">
-                <label class="label" for="link">{t!("Invitation link")}</label>
-                <div class="flex gap-2 items-center">
-                    <input id="link" class="mono" readonly=true value=url.clone() aria-describedby="link-terms" />
-                    {copy_button(&url)}
-                </div>
-                <p class="hint" id="link-terms">{terms}</p>
-            </div>
-        </div>
+        {banner(Tone::Warning, terms)}
+        <div class="card">{copyable("link", t!("Invitation link"), &url)}</div>
         <div class="actions">{onward.html()}</div>
     };
     Page::new(t!("Pass this link to {email}", email = email), body).narrow()

@@ -7,11 +7,8 @@ use super::terms;
 use crate::prelude::*;
 
 pub fn page(counts: Counts, body: Html) -> Page {
-    let (at, path) = (here(), visit().path.clone());
-    let tab = |label: String, count: usize, href: String| {
-        let is_current = href == path;
-        (html! { {label}" "{badge(Tone::Neutral, count)} }, href, is_current)
-    };
+    let at = here();
+    let tab = |label: String, count: usize, href: String| (html! { {label}" "{badge(Tone::Neutral, count)} }, href);
     let tabs = [
         tab(t!("Active people"), counts.active, at.people()),
         tab(t!("Invitations"), counts.invited, at.invitations()),
@@ -21,7 +18,9 @@ pub fn page(counts: Counts, body: Html) -> Page {
         link_button(t!("Import"), at.import_people()).icon(lu::LuUpload),
         link_button(t!("Invite someone"), at.invite()).icon(lu::LuUserPlus).primary(),
     ];
-    Page::new(t!("People"), html! { {link_tabs(t!("People"), tabs)}{body} }).actions(each(actions))
+    Page::new(t!("People"), html! { {page_tabs(t!("People"), tabs)}{body} })
+        .lead(t!("Who belongs to this tenant, with which standing and roles."))
+        .actions(each(actions))
 }
 
 pub fn filtered(policy: &Policy, list: Html) -> Html {

@@ -12,11 +12,7 @@ use crate::prelude::*;
 pub async fn list(cx: StaffContext, visit: Visit) -> Result<Reply> {
     let page = visit.paging().of(agents::list(&cx).await?);
     visit.page(|| {
-        let (title, new) = (t!("Platform agents"), link_button(t!("New platform agent"), paths::NEW_PLATFORM_AGENT));
-        let (new, purpose) = (new.icon(lu::LuPlus).primary(), t!("Staff's own agents. No tenant sees them."));
-        if page.total == 0 {
-            return Page::new(title, empty_state(lu::LuBot, t!("No platform agents yet"), purpose, new));
-        }
+        let new = || link_button(t!("New platform agent"), paths::NEW_PLATFORM_AGENT).icon(lu::LuPlus);
         let row = |agent: &PlatformAgent| {
             let name = html! {
                 <a class="name" href=paths::platform_agent(agent.id)>{agent.definition.name.as_str()}</a>
@@ -25,8 +21,14 @@ pub async fn list(cx: StaffContext, visit: Visit) -> Result<Reply> {
             [name, status(agent), when(agent.updated_at)]
         };
         let columns = [Column::new(t!("Name")), Column::new(t!("Status")), Column::optional(t!("Updated"))];
-        let body = html! { {table(title.clone(), columns, page.items.iter().map(row))}{pager(&page)} };
-        Page::new(title, body).lead(purpose).actions(new)
+        let purpose = t!("An agent gives your AI client its instructions on the staff's endpoint.");
+        let list = match page.total {
+            0 => empty_state(lu::LuBot, t!("No platform agents yet"), purpose, new()),
+            _ => table(t!("Platform agents"), columns, page.items.iter().map(row)),
+        };
+        Page::new(t!("Platform agents"), html! { {list}{pager(&page)} })
+            .lead(t!("Staff's own agents. No tenant sees them."))
+            .actions(new().primary())
     })
 }
 
@@ -36,9 +38,9 @@ fn status(agent: &PlatformAgent) -> Html {
 
 fn editor(form: &Form, stored: &Definition, submit: String) -> Html {
     html! {
-        {form.text("name", t!("Name"), &stored.name).limit(NAME_LIMIT)}
+        {form.text("name", t!("Name"), &stored.name).limit(NAME_LIMIT).focused_if_empty()}
         {wording::fields(form, stored)}
-        <div class="actions">{button(submit).primary()}</div>
+        <div class="actions">{button(submit).primary()}{link_button(t!("Cancel"), paths::PLATFORM_AGENTS)}</div>
     }
 }
 
@@ -71,9 +73,11 @@ pub async fn show(cx: StaffContext, visit: Visit) -> Result<Reply> {
             )}
         };
         let (label, intent) = if agent.disabled { (t!("Enable"), "enable") } else { (t!("Disable"), "disable") };
-        let actions =
-            html! { {switch.wrap(button(label).intent(intent))}{button(t!("Delete")).danger().opening(&delete)} };
-        page(name.clone(), body).status(status(&agent)).actions(actions)
+        let actions = [
+            switch.wrap(button(label).icon(lu::LuPower).intent(intent)),
+            button(t!("Delete")).icon(lu::LuTrash2).danger().opening(&delete).html(),
+        ];
+        page(name.clone(), body).status(status(&agent)).actions(each(actions))
     })
 }
 

@@ -11,11 +11,7 @@ use crate::prelude::*;
 pub async fn list(cx: StaffContext, visit: Visit) -> Result<Reply> {
     let page = visit.paging().of(models::list(&cx).await?);
     visit.page(|| {
-        let new = link_button(t!("Add a model"), paths::NEW_MODEL).icon(lu::LuPlus).primary();
-        let purpose = t!("Agents need one to run on the server: for delegations, triggers and the training chat.");
-        if page.total == 0 {
-            return Page::new(t!("Models"), empty_state(lu::LuCpu, t!("No models yet"), purpose, new));
-        }
+        let new = || link_button(t!("Add a model"), paths::NEW_MODEL).icon(lu::LuPlus);
         let row = |model: &Model| {
             let it = &model.definition;
             [
@@ -31,8 +27,14 @@ pub async fn list(cx: StaffContext, visit: Visit) -> Result<Reply> {
         let [name, status] = [t!("Name"), t!("Status")].map(Column::new);
         let [provider, effort, prices] =
             [t!("Provider"), t!("Effort"), t!("A million tokens in / out")].map(Column::optional);
-        let list = table(t!("Models"), [name, status, provider, effort, prices], page.items.iter().map(row));
-        Page::new(t!("Models"), html! { {list}{pager(&page)} }).lead(purpose).actions(new)
+        let purpose = t!("Agents need one to run on the server: for delegations, triggers and the training chat.");
+        let list = match page.total {
+            0 => empty_state(lu::LuCpu, t!("No models yet"), purpose, new()),
+            _ => table(t!("Models"), [name, status, provider, effort, prices], page.items.iter().map(row)),
+        };
+        Page::new(t!("Models"), html! { {list}{pager(&page)} })
+            .lead(t!("The AI models that every tenant's runs and training chats can use."))
+            .actions(new().primary())
     })
 }
 
@@ -57,10 +59,10 @@ fn editor(form: &Form, it: &ModelDefinition, is_default: bool, has_key: bool) ->
         false => t!("It is stored encrypted, and never shown again."),
     };
     let connection = html! {
-        {form.text("label", t!("Name"), &it.label).limit(LABEL_LIMIT).hint(t!("What tenants see."))}
+        {form.text("label", t!("Name"), &it.label).limit(LABEL_LIMIT).focused_if_empty().hint(t!("What tenants see."))}
         <div class="field-row">
             {form.select("provider", t!("Provider"), it.provider.key(), options_of::<Provider>())}
-            {form.text("name", t!("Model id"), &it.name).monospace().hint(t!("As the provider writes it."))}
+            {form.text("name", t!("Model ID"), &it.name).monospace().hint(t!("As the provider writes it."))}
             {form.select("effort", t!("Effort"), it.effort.key(), options_of::<Effort>())
                 .hint(t!("Ignored by providers without it."))}
         </div>
@@ -127,10 +129,8 @@ pub async fn show_new(cx: StaffContext, visit: Visit) -> Result<Reply> {
     visit.page(|| {
         let form = Form::new("create").guarded().live();
         let fields = editor(&form, &ModelDefinition::default(), needs_default, false);
-        page(
-            t!("Add a model"),
-            form.wrap(html! { {fields}<div class="actions">{button(t!("Add the model")).primary()}</div> }),
-        )
+        let buttons = [button(t!("Add the model")).primary(), link_button(t!("Cancel"), paths::MODELS)];
+        page(t!("Add a model"), form.wrap(html! { {fields}<div class="actions">{each(buttons)}</div> }))
     })
 }
 
@@ -144,7 +144,7 @@ pub async fn show(cx: StaffContext, visit: Visit) -> Result<Reply> {
             <p>{t!("The runs of agents that use it will fail until they are given another model.")}</p>
         };
         let body = html! {
-            {test.wrap_as("bare-form", nothing())}
+            {test.bare()}
             {save.wrap(html! {
                 {save.seen(&model.revision.to_string())}{fields}
                 <div class="actions">{button(t!("Save")).primary()}</div>
@@ -153,7 +153,7 @@ pub async fn show(cx: StaffContext, visit: Visit) -> Result<Reply> {
         };
         let actions = html! {
             {button(t!("Test the model")).icon(lu::LuFlaskConical).submitting(&test)}
-            {button(t!("Delete")).danger().opening(&delete)}
+            {button(t!("Delete")).icon(lu::LuTrash2).danger().opening(&delete)}
         };
         page(name.clone(), body).status(status(&model)).actions(actions)
     })

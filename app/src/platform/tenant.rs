@@ -35,7 +35,7 @@ pub async fn show(cx: StaffContext, visit: Visit) -> Result<Reply> {
                 in_force(
                     text,
                     reason,
-                    Form::new("lift_suspension").wrap_as("actions", button(t!("Lift suspension")).small()),
+                    Form::new("lift_suspension").wrap_as("actions", button(t!("Lift the suspension")).small()),
                 )
             }
             None => suspend.dialog(

@@ -107,8 +107,8 @@ fn deletion(policy: &Policy, role: &Role) -> Html {
     };
     let title = t!("Delete {name}?", name = role.name());
     html! {
-        {button(t!("Delete")).danger().opening(&form)}
-        {form.dialog(title, html! { <p>{consequence}</p> }, button(t!("Delete role")).primary().danger())}
+        {button(t!("Delete")).icon(lu::LuTrash2).danger().opening(&form)}
+        {form.dialog(title, html! { <p>{consequence}</p> }, button(t!("Delete the role")).primary().danger())}
     }
 }
 

@@ -90,7 +90,7 @@ fn creation_panel(form: &Form) -> Html {
         {form.radios("endpoint", t!("Endpoint"), Endpoint::Bc.key(), options_of::<Endpoint>())
             .hint(t!("It cannot be changed later. You set the levels next."))}
     };
-    form.panel(t!("New role"), fields, button(t!("Create role")).primary())
+    form.panel(t!("New role"), fields, button(t!("Create the role")).primary())
 }
 
 pub async fn create(cx: OpContext, visit: Visit) -> Result<Done> {

@@ -63,7 +63,7 @@ impl Review {
 pub fn or_editor(review: Option<&Review>, form: &Form, policy: &Policy, editor: Html) -> Html {
     let save = (!form.is_read_only()).then(|| {
         html! {
-            <div class="actions role-save">
+            <div class="actions save-bar">
                 {button(t!("Save")).primary()}
                 <span class="hint optional">{t!("If access changes, you first see who gains and loses what.")}</span>
             </div>

@@ -92,7 +92,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
             let search = (of(endpoint).count() > ROWS || !search.is_empty()).then(|| search_bar(endpoint));
             html! {
                 {link_tabs(t!("Endpoint"), Endpoint::ALL.iter().map(tab))}
-                <div class="scopes-bar">{search}{legend()}</div>
+                <div class="scopes-bar">{search}{(!rows.is_empty()).then(legend)}</div>
             }
         });
         Page::new(t!("Scopes"), html! { {navigation}{body} }).lead(rows_note())
@@ -118,7 +118,7 @@ fn no_rows(endpoint: Endpoint, has_no_roles: bool) -> Html {
         return no_matches();
     }
     let text = t!("Each role for {endpoint} becomes a row here.", endpoint = endpoint.label());
-    empty_state(lu::LuGrid3x3, t!("No roles yet"), text, link_button(t!("Go to Roles"), here().roles()))
+    empty_state(lu::LuGrid3x3, t!("No roles yet"), text, link_button(t!("Go to roles"), here().roles()))
 }
 
 fn legend() -> Html {

@@ -10,7 +10,7 @@ use plure_service::{
 };
 
 use super::{
-    Chooser, history, readiness,
+    history, readiness,
     story::{model_of, spending, while_under_way},
     studio,
     timeline::timeline,
@@ -40,7 +40,7 @@ pub async fn show_new(cx: OpContext, visit: Visit) -> Result<Reply> {
                 let text = t!("You are trying the draft of {name}, as it stands at each message.", name = agent.name());
                 banner(Tone::Info, html! { {text}" "{link(t!("Open the draft"), here().draft(*id))} })
             }
-            None => Chooser { name: "agent", label: t!("AI agent"), none: t!("Choose…"), stored: asked("agent") }
+            None => LongSelect { name: "agent", label: t!("AI agent"), none: t!("Choose…"), stored: asked("agent") }
                 .among(&form, outline.usable().map(|agent| (agent.id, agent.name()))),
         };
         let agent = draft.as_ref().map(|(_, agent)| agent).or(published);
@@ -117,7 +117,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
                 {timeline(&story, 0)}{while_under_way(&story, 250)}
             </div>
             {form.wrap_as("stack composer", composer)}
-            {stop.wrap_as("bare-form", nothing())}
+            {stop.bare()}
         };
         let again = run.terms.draft.map_or_else(|| here().try_agent(run.agent), |draft| here().try_draft(draft));
         (Page::new(&run.agent_name, body).lead(promise()).narrow())

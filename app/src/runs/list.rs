@@ -7,7 +7,7 @@ use plure_service::{
 };
 
 use super::{
-    Chooser, dollars,
+    dollars,
     parts::{duration, following},
     pause, readiness, state_badge, studio,
 };
@@ -25,7 +25,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
     let policy = if cx.is(Standing::Administrator) { Some(cx.policy().await?) } else { None };
     visit.page(|| {
         let form = Form::filters();
-        let agents = Chooser { name: "agent", label: t!("AI agent"), none: t!("Any"), stored: String::new() };
+        let agents = LongSelect { name: "agent", label: t!("AI agent"), none: t!("Any"), stored: String::new() };
         let filters = form.bar(html! {
             {agents.among(&form, outline.known().map(|agent| (agent.id, agent.name())))}
             {form.select("state", t!("State"), "", any_or(t!("Any"), options_of::<RunState>()))}
@@ -48,7 +48,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
             {readiness(outline.runner())}
             {paused}
             <section id="activity" class="card" data-live=true>{activity(&active)}</section>
-            {filters}
+            {(found.total > 0 || is_filtered).then_some(filters)}
             <div id="pausing" class="empty:hidden" data-live=true>{control}</div>
             {results(html! { {list}{pager(&found)} })}
         };

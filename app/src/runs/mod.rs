@@ -11,7 +11,7 @@ mod usage;
 
 use list::history;
 pub use model_fields::{model_fields, model_name};
-pub use parts::{Chooser, dollars, readiness, state_badge};
+pub use parts::{dollars, readiness, state_badge};
 use plure_domain::{DraftId, agent::Agent};
 
 use crate::prelude::*;
@@ -32,7 +32,7 @@ pub fn screens() -> Vec<Screen> {
 
 /// One of the Studio's tabs, by its path.
 pub fn studio(cx: &OpContext, body: impl Markup) -> Page {
-    let (at, path) = (here(), visit().path.clone());
+    let at = here();
     let tabs = [
         Some((t!("Proposals"), at.studio())),
         Some((t!("Runs"), at.runs())),
@@ -40,8 +40,8 @@ pub fn studio(cx: &OpContext, body: impl Markup) -> Page {
         Some((t!("Usage"), at.usage())),
         Some((t!("Training chat"), at.new_chat())),
     ];
-    let tabs = tabs.into_iter().flatten().map(|(label, href)| (label.html(), href.clone(), href == path));
-    Page::new(t!("Agent Studio"), html! { {link_tabs(t!("Agent Studio"), tabs)}{body.html()} })
+    let tabs = page_tabs(t!("Agent Studio"), tabs.into_iter().flatten());
+    Page::new(t!("Agent Studio"), html! { {tabs}{body.html()} })
 }
 
 /// Leads to a chat with the viewer's draft if they have one, and else with what is published.

@@ -10,7 +10,7 @@ pub fn control(policy: &Policy, agent: &Agent) -> (Button, Html) {
     let form = Form::new("pause").about(agent.id);
     if policy.runner.paused.contains(&agent.id) {
         let resume = button(t!("Resume runs")).icon(lu::LuPlay).intent("resume").submitting(&form);
-        return (resume, form.wrap_as("bare-form", nothing()));
+        return (resume, form.bare());
     }
     let text = t!("Its runs and those of its sub-agents are cancelled at once, and none starts until you resume. \
         AI clients and the training chat can still use it.");

@@ -27,8 +27,8 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         let form = Form::new("cancel");
         let text =
             t!("Its sub-agents stop too, and writes that wait are withdrawn. A call that is under way still finishes.");
-        let title = t!("Cancel this run of {name}?", name = &run.agent_name);
-        let dialog = form.dialog(title, html! { <p>{text}</p> }, button(t!("Cancel the run")).primary().danger());
+        let title = t!("Stop this run of {name}?", name = &run.agent_name);
+        let dialog = form.dialog(title, html! { <p>{text}</p> }, button(t!("Stop it now")).primary().danger());
         let cancel =
             (!run.state.is_over()).then(|| button(t!("Stop the run")).icon(lu::LuSquare).danger().opening(&form));
         let cancel = html! { <span id="run-actions" class="empty:hidden" data-live=true>{each(cancel)}</span> };

@@ -6,8 +6,8 @@ use plure_service::{
     runs::{self, Outline, Tally},
 };
 
-use super::{Chooser, dollars, parts::grouped, studio};
-use crate::{audit::last_days, prelude::*};
+use super::{dollars, parts::grouped, studio};
+use crate::prelude::*;
 
 struct Measure {
     label: String,
@@ -35,8 +35,9 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
     let (usage, outline) = (runs::usage(&cx, agent, first, starts.len()).await?, runs::outline(&cx).await?);
     visit.page(|| {
         let form = Form::filters();
-        let agents = Chooser { name: "agent", label: t!("AI agent"), none: t!("Any"), stored: String::new() };
+        let agents = LongSelect { name: "agent", label: t!("AI agent"), none: t!("Any"), stored: String::new() };
         let filters = form.bar(agents.among(&form, outline.known().map(|agent| (agent.id, agent.name()))));
+        let filters = (usage.total.runs > 0 || agent.is_some()).then_some(filters);
         let figures = if usage.total.runs == 0 {
             let title = t!("No runs in the last {days} days", days = starts.len());
             let text = t!("Runs, cost and refusals show here by day and by agent.");
@@ -55,18 +56,11 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
     })
 }
 
-fn share(value: i64, of: i64) -> i64 {
-    if value == 0 { 0 } else { (i128::from(value) * 100 / i128::from(of.max(1))).max(2) as i64 }
-}
-
 fn chart(Measure { label, of, written, class }: &Measure, total: &Tally, starts: &[Millis], days: &[Tally]) -> Html {
     let most = days.iter().map(of).max().unwrap_or_default();
-    let bar = |(place, (start, day)): (usize, (&Millis, &Tally))| {
-        let part = |height: i64, class: &'static str| {
-            html! { <rect class=class x={place * 10 + 1} y={100 - height} width="8" height=height></rect> }
-        };
-        let title = leptos::svg::title().child(format!("{}: {}", date(*start), written(of(day))));
-        html! { <g>{title}{part(100, "use-day")}{part(share(of(day), most), class)}</g> }
+    let bar = |(start, day): (&Millis, &Tally)| Bar {
+        title: format!("{}: {}", date(*start), written(of(day))),
+        parts: vec![(*class, share(of(day), most))],
     };
     let summary = t!("{what} by day. The most in a day: {most}.", what = label, most = written(most));
     html! {
@@ -74,15 +68,7 @@ fn chart(Measure { label, of, written, class }: &Measure, total: &Tally, starts:
             <div class="use-totals">
                 <p class="grid"><span>{label.as_str()}</span>" "<b>{written(of(total))}</b></p>
             </div>
-            <figure class="use-chart">
-                <svg viewBox=format!("0 0 {} 100", days.len() * 10) preserveAspectRatio="none"
-                    role="img" aria-label=summary>
-                    {each(starts.iter().zip(days).enumerate().map(bar))}
-                </svg>
-                <figcaption>
-                    <span>{starts.first().map(|start| date(*start))}</span><span>{t!("Today")}</span>
-                </figcaption>
-            </figure>
+            {day_chart(starts.first().copied(), starts.iter().zip(days).map(bar).collect(), summary, None)}
         </div>
     }
 }

@@ -44,7 +44,7 @@ fn choice(next: &str, unknown: Option<&str>) -> Page {
 }
 
 async fn provider(visit: &Visit, slug: &str, attempt: &Attempt) -> Result<oidc::Client> {
-    let redirect = format!("{}{}", visit.app.public_url, paths::sign_on_callback(slug));
+    let redirect = visit.address(&paths::sign_on_callback(slug));
     let found =
         oidc::Client::discover(&visit.toolbox().outside.http, &attempt.provider, &attempt.client_secret, redirect);
     let unusable =

@@ -33,7 +33,8 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         let page = visit.paging().of(settings.mappings.iter().enumerate());
         let list = if settings.mappings.is_empty() {
             let text = t!("Map a group to a role, and people gain and lose the role as they join and leave.");
-            empty_state(lu::LuUsers, t!("No group gives a role yet"), text, nothing())
+            let first = policy.roles().is_empty().then(|| link_button(t!("Create a role"), here().roles()));
+            empty_state(lu::LuUsers, t!("No group gives a role yet"), text, each(first))
         } else {
             let columns = [Column::new(t!("Group")), Column::new(t!("Role")), Column::actions()];
             html! { {table(t!("Groups"), columns, page.items.iter().copied().map(row))}{pager(&page)} }
@@ -51,7 +52,7 @@ fn name_of<'a>(settings: &'a Settings, group: &'a str) -> &'a str {
 
 fn adding(settings: &Settings, roles: Options) -> Html {
     if roles.is_empty() {
-        return banner(Tone::Info, link(t!("Create a role first."), here().roles()));
+        return nothing();
     }
     let form = Form::new("map");
     let option = |(name, id): &(String, Option<String>)| {

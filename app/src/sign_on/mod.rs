@@ -30,13 +30,12 @@ pub fn screens() -> Vec<Screen> {
 }
 
 fn page(body: Html) -> Page {
-    let tab = |(label, path): (String, String)| (label.html(), path.clone(), visit().path == path);
     let tabs = [
         (t!("Signing in"), here().sign_on()),
         (t!("Groups"), here().sign_on_groups()),
         (t!("Provisioning"), here().provisioning()),
     ];
-    Page::new(t!("Sign-on"), html! { {link_tabs(t!("Sign-on"), tabs.map(tab))}{body} })
+    Page::new(t!("Sign-on"), html! { {page_tabs(t!("Sign-on"), tabs)}{body} })
         .lead(t!("Let your company's directory decide who gets in, and with which roles."))
         .narrow()
 }

@@ -3,10 +3,7 @@
 use plure_domain::sign_on::{DEFAULT_GROUPS_CLAIM, Provider, Rules};
 use plure_service::sign_on::{self, Settings};
 
-use crate::{
-    clients::{address, copyable},
-    prelude::*,
-};
+use crate::prelude::*;
 
 pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
     let (settings, slug) = (sign_on::settings(&cx).await?, &cx.tenant().slug);
@@ -33,7 +30,7 @@ fn in_use(settings: &Settings, slug: &str) -> Html {
     let body = html! {
         <div class="stack">
             {state}
-            {copyable("start", t!("Link for your people"), &address(&paths::sign_on(slug, "")))}
+            {copyable("start", t!("Link for your people"), &visit().address(&paths::sign_on(slug, "")))}
             <div class="actions">
                 {if settings.is_caller_linked { trial } else { trial.primary() }}
                 {each((settings.linked > 0).then(|| button(t!("Unlink someone")).opening(&unlink)))}
@@ -80,7 +77,7 @@ fn provider(settings: &Settings, slug: &str) -> Html {
     );
     let fields = html! {
         <p class="text-muted">{t!("Register a web application at your OpenID Connect provider, with this address.")}</p>
-        {copyable("redirect", t!("Redirect address"), &address(&paths::sign_on_callback(slug)))}
+        {copyable("redirect", t!("Redirect address"), &visit().address(&paths::sign_on_callback(slug)))}
         {form.text("issuer", t!("Issuer"), &stored.issuer).hint(issuer_hint)}
         <div class="field-row">
             {form.text("client_id", t!("Client ID"), &stored.client_id)}

@@ -2,13 +2,10 @@
 
 use plure_service::scim::{self, Token};
 
-use crate::{
-    clients::{address, copyable},
-    prelude::*,
-};
+use crate::prelude::*;
 
 fn tenant_url() -> Html {
-    copyable("address", t!("Tenant URL"), &address(scim::PATH))
+    copyable("address", t!("Tenant URL"), &visit().address(scim::PATH))
 }
 
 pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
@@ -17,7 +14,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         let make = Form::new("make");
         let state = match &token {
             Some(token) => in_use(token, &make),
-            None => make.wrap_as("actions", button(t!("Make the token")).primary()),
+            None => make.wrap_as("actions", button(t!("Create the token")).primary()),
         };
         let body = html! {
             <div class="stack">
@@ -37,7 +34,7 @@ fn in_use(token: &Token, make: &Form) -> Html {
     let revoke = Form::new("revoke");
     let facts = [
         (t!("Token made by"), html! { {token.created_by.as_str()}", "{when(token.created_at)} }),
-        (t!("Last used"), token.last_used_at.map_or_else(|| t!("Never").html(), when)),
+        (t!("Last used"), when_or_never(token.last_used_at)),
         (t!("People provisioned"), token.people.to_string().html()),
     ];
     let text =
@@ -47,7 +44,7 @@ fn in_use(token: &Token, make: &Form) -> Html {
         <div class="actions">
             {button(t!("Replace the token")).opening(make)}{button(t!("Revoke")).danger().opening(&revoke)}
         </div>
-        {make.dialog(t!("Replace the provisioning token?"), text(), button(t!("Make the token")).primary())}
+        {make.dialog(t!("Replace the provisioning token?"), text(), button(t!("Create the token")).primary())}
         {revoke.dialog(t!("Revoke the provisioning token?"), text(), button(t!("Revoke the token")).primary().danger())}
     }
 }

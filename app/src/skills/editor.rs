@@ -75,7 +75,7 @@ fn listed_by(policy: &Policy, skill: &Skill) -> Html {
 }
 
 fn fields(cx: &OpContext, form: &Form, skill: &SkillDefinition, endpoint: Html) -> Html {
-    let name = form.text("name", t!("Name"), &skill.name).limit(NAME_LIMIT);
+    let name = form.text("name", t!("Name"), &skill.name).limit(NAME_LIMIT).focused_if_empty();
     let description = form.area("description", t!("Description"), &skill.description, 2).limit(DESCRIPTION_LIMIT);
     let kept = (!skill.extra.is_empty()).then(|| {
         let keys = skill.extra.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
@@ -83,7 +83,7 @@ fn fields(cx: &OpContext, form: &Form, skill: &SkillDefinition, endpoint: Html) 
     });
     let buttons = (!form.is_read_only()).then(|| {
         let preview = button(t!("Update the preview")).refreshing("preview").without_scripts();
-        html! { <div class="actions">{drafts::save_buttons(cx)}{preview}</div> }
+        drafts::save_bar(cx, preview)
     });
     html! {
         <div class="field-row">
@@ -145,8 +145,8 @@ fn deletion(skill: &Skill) -> Html {
     let (form, title) = (Form::new("delete"), t!("Delete {name}?", name = &skill.name));
     let text = html! { <p>{t!("Its versions and drafts go with it. This cannot be undone.")}</p> };
     html! {
-        {button(t!("Delete")).danger().opening(&form)}
-        {form.dialog(title, text, button(t!("Delete skill")).primary().danger())}
+        {button(t!("Delete")).icon(lu::LuTrash2).danger().opening(&form)}
+        {form.dialog(title, text, button(t!("Delete the skill")).primary().danger())}
     }
 }
 

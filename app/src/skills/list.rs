@@ -41,8 +41,8 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
             html! { {crate::roles::endpoint_filters(t!("Search skills"))}{results(html! { {found}{pager(&page)} })} }
         };
         let importing = may_write.then(|| button(t!("Import")).icon(lu::LuUpload).opening(&import));
-        let body = html! { {drafts::skill_tabs(false)}{list}{may_write.then(|| import_panel(&import))} };
-        Page::new(t!("Skills"), body)
+        let body = html! { {list}{may_write.then(|| import_panel(&import))} };
+        super::page(body)
             .lead(t!("Guidance in Markdown that AI clients read. A skill grants no access."))
             .actions(each(importing.into_iter().chain(new_skill().map(Button::primary))))
     })

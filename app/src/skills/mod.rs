@@ -4,7 +4,7 @@ mod editor;
 mod list;
 pub mod markdown;
 
-use plure_domain::skill::Skill;
+use plure_domain::{draft::SubjectKind, skill::Skill};
 
 use crate::prelude::*;
 
@@ -19,9 +19,15 @@ pub fn screens() -> Vec<Screen> {
     ]
 }
 
+/// One of the two lists.
+pub fn page(body: Html) -> Page {
+    let tabs = [(t!("All skills"), here().skills()), (t!("Proposed changes"), here().inbox(SubjectKind::Skill))];
+    Page::new(t!("Skills"), html! { {page_tabs(t!("Skills"), tabs)}{body} })
+}
+
 fn status(skill: &Skill) -> Html {
     match skill.version {
-        0 => badge(Tone::Warning, t!("Awaiting first publication")),
+        0 => badge(Tone::Info, t!("Awaiting first publication")),
         version => badge(Tone::Neutral, t!("Version {version}", version = version)),
     }
 }

@@ -14,10 +14,7 @@ use plure_domain::{
 use plure_service::triggers;
 
 use super::{page, schedule, trigger::reveal_new_secret};
-use crate::{
-    prelude::*,
-    runs::{Chooser, readiness},
-};
+use crate::{prelude::*, runs::readiness};
 
 pub async fn show_new(cx: OpContext, visit: Visit) -> Result<Reply> {
     cx.require(Standing::Administrator)?;
@@ -26,7 +23,9 @@ pub async fn show_new(cx: OpContext, visit: Visit) -> Result<Reply> {
         let form = Form::new("create").guarded().live();
         let fields = html! {
             {fields(&form, &policy, None)}
-            <div class="actions">{button(t!("Create the trigger")).primary()}</div>
+            <div class="actions">
+                {button(t!("Create the trigger")).primary()}{link_button(t!("Cancel"), here().triggers())}
+            </div>
         };
         page(t!("New trigger"), html! { {readiness(&policy.runner)}{form.wrap(fields)} }).narrow()
     })
@@ -34,14 +33,14 @@ pub async fn show_new(cx: OpContext, visit: Visit) -> Result<Reply> {
 
 pub fn fields(form: &Form, policy: &Policy, stored: Option<&TriggerDefinition>) -> Html {
     let text = |of: fn(&TriggerDefinition) -> String| stored.map(of).unwrap_or_default();
-    let chooser = |name, label, stored| Chooser { name, label, none: t!("Choose…"), stored };
+    let select = |name, label, stored| LongSelect { name, label, none: t!("Choose…"), stored };
     let agents = policy.agents().filter(|agent| agent.is_published()).map(|agent| (agent.id, agent.name()));
     let people = policy.people.all().iter().map(|person| (person.id, person.name.as_str()));
     let what = html! {
-        {form.text("name", t!("Name"), &text(|it| it.name.clone())).limit(NAME_LIMIT)}
+        {form.text("name", t!("Name"), &text(|it| it.name.clone())).limit(NAME_LIMIT).focused_if_empty()}
         <div class="field-row">
-            {chooser("agent", t!("AI agent"), text(|it| it.agent.to_string())).among(form, agents)}
-            {chooser("run_as", t!("Run as"), text(|it| it.run_as.to_string())).among(form, people)}
+            {select("agent", t!("AI agent"), text(|it| it.agent.to_string())).among(form, agents)}
+            {select("run_as", t!("Run as"), text(|it| it.run_as.to_string())).among(form, people)}
             {form.select("endpoint", t!("Endpoint"), &text(|it| it.endpoint.key().to_owned()),
                 options_of::<Endpoint>())}
         </div>

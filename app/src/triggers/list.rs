@@ -12,12 +12,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
     let (found, policy) = (visit.paging().of(triggers::list(&cx).await?), cx.policy().await?);
     let latest = triggers::latest_runs(&cx).await?;
     visit.page(|| {
-        let new = link_button(t!("New trigger"), here().new_trigger()).icon(lu::LuPlus).primary();
-        let purpose = t!("A trigger runs an agent on a schedule or from a webhook, as one person and within a budget.");
-        if found.total == 0 {
-            let empty = empty_state(lu::LuAlarmClock, t!("No triggers yet"), purpose.clone(), new);
-            return studio(&cx, html! { {readiness(&policy.runner)}{empty} }).lead(purpose);
-        }
+        let new = || link_button(t!("New trigger"), here().new_trigger()).icon(lu::LuPlus);
         let row = |trigger: &Trigger| {
             let definition = &trigger.definition;
             let agent =
@@ -47,7 +42,13 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
             Column::optional(t!("Writes")),
             Column::new(t!("Last run")),
         ];
-        let list = table(t!("Triggers"), columns, found.items.iter().map(row));
-        studio(&cx, html! { {readiness(&policy.runner)}{list}{pager(&found)} }).lead(purpose).actions(new)
+        let purpose = t!("A trigger runs an agent on a schedule or from a webhook, as one person and within a budget.");
+        let list = match found.total {
+            0 => empty_state(lu::LuAlarmClock, t!("No triggers yet"), purpose, new()),
+            _ => table(t!("Triggers"), columns, found.items.iter().map(row)),
+        };
+        studio(&cx, html! { {readiness(&policy.runner)}{list}{pager(&found)} })
+            .lead(t!("What starts an agent's runs with nobody attending."))
+            .actions(new().primary())
     })
 }

@@ -9,7 +9,6 @@ use plure_service::{
 
 use super::{editor, page, status};
 use crate::{
-    clients::copyable,
     prelude::*,
     runs::{dollars, readiness, state_badge},
 };
@@ -83,11 +82,11 @@ fn actions(trigger: &Trigger) -> (Html, Html) {
         {button(t!("Run now")).icon(lu::LuPlay).intent("now").submitting(&run)}
         {menu("trigger", t!("More actions"), [switching, deleting])}
     };
-    (buttons, html! { {run.wrap_as("bare-form", nothing())}{switch.wrap_as("bare-form", nothing())}{dialog} })
+    (buttons, html! { {run.bare()}{switch.bare()}{dialog} })
 }
 
 fn address(id: TriggerId) -> String {
-    format!("{}{}", visit().app.public_url, paths::webhook(id))
+    visit().address(&paths::webhook(id))
 }
 
 fn webhook(trigger: &Trigger) -> Html {
@@ -96,11 +95,11 @@ fn webhook(trigger: &Trigger) -> Html {
         let text =
             html! { <p>{t!("The present one stops working at once, so the sender must be given the new one.")}</p> };
         let title = t!("Replace the secret of {name}?", name = &trigger.definition.name);
-        let dialog = form.dialog(title, text, button(t!("Make a new secret")).primary().danger());
+        let dialog = form.dialog(title, text, button(t!("Create a new secret")).primary().danger());
         html! { <div class="actions">{button(t!("Replace the secret")).opening(&form)}</div>{dialog} }
     } else {
         let text = banner(Tone::Warning, t!("It has no secret yet, so it takes no delivery."));
-        form.wrap(html! { {text}<div class="actions">{button(t!("Make a new secret"))}</div> })
+        form.wrap(html! { {text}<div class="actions">{button(t!("Create a new secret"))}</div> })
     };
     card(t!("Webhook"), html! { {copyable("address", t!("Address"), &address(trigger.id))}{secret} })
 }

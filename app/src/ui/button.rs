@@ -69,6 +69,11 @@ impl Button {
         self.sending("intent", intent)
     }
 
+    /// See `Fields::is_confirmed`.
+    pub fn confirming(self) -> Self {
+        self.intent(Fields::CONFIRMED)
+    }
+
     pub fn sending(self, name: &'static str, value: impl ToString) -> Self {
         Self { field: Some((name, value.to_string())), ..self }
     }
@@ -115,15 +120,6 @@ impl Button {
 }
 
 renders_by!(Button, render);
-
-/// Shown only once the islands run, since it needs them.
-pub fn copy_button(text: &str) -> Html {
-    html! {
-        <button type="button" class="button small with-scripts" data-copy=text data-copied=t!("Copied")>
-            {icon(lu::LuCopy)}<span>{t!("Copy")}</span>
-        </button>
-    }
-}
 
 /// A "⋯" button that opens `items`. The dialogs and forms that they work go outside it.
 pub fn menu(id: impl std::fmt::Display, label: String, items: impl IntoIterator<Item = Button>) -> Html {

@@ -160,6 +160,11 @@ impl Field<'_> {
         Self { has_focus: true, ..self }
     }
 
+    /// For the first field of a form that creates something.
+    pub fn focused_if_empty(self) -> Self {
+        Self { has_focus: self.value.is_empty(), ..self }
+    }
+
     fn render(mut self) -> Html {
         let id = format!("{}-{}", self.form.id(), self.name);
         let described_by = match (self.form.has_problems(&self.name), &self.hint) {
@@ -238,7 +243,7 @@ pub struct Tick {
     label: Html,
     hint: Option<Html>,
     is_ticked: bool,
-    is_locked: bool,
+    pub(super) is_locked: bool,
 }
 
 impl Tick {

@@ -173,6 +173,11 @@ impl Form {
         }
     }
 
+    /// For a form with no fields, whose button is elsewhere. It takes room only to say why it was refused.
+    pub fn bare(&self) -> Html {
+        self.wrap_as("bare-form", nothing())
+    }
+
     /// A row of filters, above [`results`].
     pub fn bar(&self, fields: impl Markup) -> Html {
         self.wrap_as("filters", html! { {fields.html()}{button(t!("Apply")).without_scripts()} })
@@ -181,6 +186,12 @@ impl Form {
     /// The form in a dialog, which a button opens with `Button::opening`. If it is refused, it is open again.
     pub fn dialog(&self, title: String, body: impl Markup, submit: impl Markup) -> Html {
         self.overlay("dialog", title, body.html(), submit.html())
+    }
+
+    /// Asks before something is destroyed. A row's button posts its id to show it, so a list needs no dialog per row.
+    pub fn confirmation(&self, title: String, consequence: String, verb: String) -> Option<Html> {
+        let submit = button(verb).primary().danger().confirming();
+        self.was_sent().then(|| self.dialog(title, html! { <p>{consequence}</p> }, submit))
     }
 
     /// Like [`Self::dialog`], at the side, so that the list stays in view.

@@ -75,6 +75,17 @@ impl Frame {
     }
 }
 
+/// A page without the sidebar, for an answer that needs a status or a header of its own. It ends the form that was sent.
+pub fn standing_alone(visit: &Visit, render: impl FnOnce() -> Page) -> Response {
+    visit.note_form_is_shown();
+    Frame::Bare.respond(visit, visit.render(render))
+}
+
+/// A page that moves on to `url` by itself. The policy's `form-action` would stop a redirect, also one after signing in.
+pub fn moving_on(visit: &Visit, url: &str, render: impl FnOnce() -> Page) -> Reply {
+    Reply::Other(([(header::REFRESH, format!("0; url={url}"))], standing_alone(visit, render)).into_response())
+}
+
 fn security_policy() -> String {
     let nonce = use_nonce().map(|nonce| nonce.to_string()).unwrap_or_default();
     format!(

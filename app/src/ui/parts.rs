@@ -76,3 +76,9 @@ pub fn link_tabs(label: String, tabs: impl IntoIterator<Item = (Html, String, bo
     };
     html! { <nav class="tabs" aria-label=label>{each(tabs.into_iter().map(tab))}</nav> }
 }
+
+/// [`link_tabs`] that are told apart by their paths alone.
+pub fn page_tabs(label: String, tabs: impl IntoIterator<Item = (impl Markup, String)>) -> Html {
+    let visit = visit();
+    link_tabs(label, tabs.into_iter().map(|(text, path)| (text.html(), path.clone(), path == visit.path)))
+}

@@ -15,18 +15,20 @@ const TICKED_IN_VIEW: usize = 40;
 pub struct Picker<'a, Id> {
     form: &'a Form,
     name: String,
+    stored: BTreeSet<Id>,
     ticked: BTreeSet<Id>,
     pub search: Search,
 }
 
 impl<'a, Id: Clone + Display + FromStr + Ord> Picker<'a, Id> {
     pub fn new(form: &'a Form, name: &str, stored: impl IntoIterator<Item = Id>) -> Self {
+        let stored: BTreeSet<_> = stored.into_iter().collect();
         let ticked = match form.typed() {
             Some(typed) => typed.all(name).iter().filter_map(|value| value.parse().ok()).collect(),
-            None => stored.into_iter().collect(),
+            None => stored.clone(),
         };
         let search = Search::new(form.typed().map_or("", |typed| typed.get(&format!("find_{name}"))));
-        Self { form, name: name.to_owned(), ticked, search }
+        Self { form, name: name.to_owned(), stored, ticked, search }
     }
 
     pub fn tick(&self, id: &Id, label: impl Markup) -> Tick {
@@ -49,7 +51,10 @@ impl<'a, Id: Clone + Display + FromStr + Ord> Picker<'a, Id> {
             let room = if form.is_read_only() { usize::MAX } else { TICKED_IN_VIEW };
             shown.splice(..0, out_of_view.drain(..room.min(out_of_view.len())));
         }
-        let boxes = shown.iter().map(|id| draw(id).unwrap_or_else(|| self.tick(id, t!("No longer exists"))));
+        let drawn = |id| (id, draw(id).unwrap_or_else(|| self.tick(id, t!("No longer exists"))));
+        let mut boxes: Vec<_> = shown.iter().map(drawn).collect();
+        // What can be ticked comes first. A stored one keeps its place when it is unticked.
+        boxes.sort_by_key(|(id, tick)| tick.is_locked && !self.stored.contains(*id));
         let search = (total > OFFERED && !form.is_read_only()).then(|| {
             let count =
                 t!("{ticked} of {total} ticked. Search to find the rest.", ticked = self.ticked.len(), total = total);
@@ -64,7 +69,7 @@ impl<'a, Id: Clone + Display + FromStr + Ord> Picker<'a, Id> {
         html! {
             {search}
             <div class="ticks" id=format!("{name}-boxes") data-live=true>
-                {each(boxes)}
+                {each(boxes.into_iter().map(|(_, tick)| tick))}
                 {(shown.is_empty() && !self.search.is_empty()).then(|| html! { <p class="hint">{t!("No matches")}</p> })}
                 {each(out_of_view.iter().map(|id| form.hidden(name, id)))}
             </div>

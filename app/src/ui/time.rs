@@ -35,3 +35,7 @@ pub fn when(at: Millis) -> Html {
     };
     html! { <time datetime=zoned(at).timestamp().to_string() title=exact_time(at)>{text}</time> }
 }
+
+pub fn when_or_never(at: Option<Millis>) -> Html {
+    at.map_or_else(|| html! { <span class="text-muted">{t!("Never")}</span> }, when)
+}

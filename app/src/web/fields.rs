@@ -13,6 +13,8 @@ use secrecy::SecretString;
 pub struct Fields(BTreeMap<String, Vec<String>>);
 
 impl Fields {
+    pub const CONFIRMED: &str = "confirmed";
+
     pub fn decode(encoded: &[u8]) -> Self {
         let mut fields = Self::default();
         form_urlencoded::parse(encoded).for_each(|(name, value)| fields.add(&name, value));
@@ -36,6 +38,11 @@ impl Fields {
         self.0.remove(name);
         Some(value.to_string()).filter(|value| !value.is_empty()).into_iter().for_each(|value| self.add(name, value));
         self
+    }
+
+    /// Those of `names` that are filled in.
+    pub fn only(&self, names: &[&str]) -> Self {
+        names.iter().fold(Self::default(), |kept, name| kept.with(name, self.get(name)))
     }
 
     /// What may be written back into a page. A password's field has `password` in its name.
@@ -96,6 +103,11 @@ impl Fields {
     /// Which of its form's buttons was pressed.
     pub fn intent(&self) -> &str {
         self.get("intent")
+    }
+
+    /// Whether it comes from the dialog that asks first, and not from the button that opens that.
+    pub fn is_confirmed(&self) -> bool {
+        self.intent() == Self::CONFIRMED
     }
 
     /// The object of a form that was made with `Form::about`. One that cannot exist answers as one that does not.

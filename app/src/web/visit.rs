@@ -152,6 +152,11 @@ impl Visit {
         Paths::of(self.params.get("tenant").map_or("", String::as_str))
     }
 
+    /// The full address of one of this server's paths.
+    pub fn address(&self, path: &str) -> String {
+        format!("{}{path}", self.app.public_url)
+    }
+
     /// This page's path and query.
     pub fn url(&self) -> String {
         self.url_of(&self.query)

@@ -17,7 +17,7 @@ pub fn fields(form: &Form, stored: Option<&Connection>) -> Html {
         ),
     };
     let mode = |&mode: &Mode| html! { <p class="hint" data-for=mode.key()>{meaning(mode)}</p> };
-    let callback = format!("{}{}", visit().app.public_url, plure_tools::CALLBACK_PATH);
+    let callback = visit().address(plure_tools::CALLBACK_PATH);
     html! {
         {form.input("url", "url", t!("Address"), &settings.url).placeholder("https://mcp.example.com/mcp".to_owned())
             .hint(t!("Its Streamable HTTP endpoint. Every protocol revision since 2025-03-26 works."))}

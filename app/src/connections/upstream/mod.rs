@@ -83,7 +83,7 @@ pub async fn panels(cx: &OpContext, visit: &Visit, connection: &Connection) -> R
         let facts = [
             (t!("Offered"), offered),
             (t!("Names start with"), html! { <code>{format!("{}_", settings.prefix)}</code> }),
-            (t!("Last read"), read_at.map_or_else(|| t!("Never").html(), when)),
+            (t!("Last read"), when_or_never(read_at)),
             (t!("Roles with access"), roles(&policy, server)),
             (t!("Credential"), say(&settings.auth.label()).html()),
         ];

@@ -29,7 +29,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         if page.total == 0 {
             let text = t!("A tool that fails screening, or whose change needs your decision, shows here.");
             let next = link_button(t!("See all its tools"), tools);
-            return frame(&status, empty_state(lu::LuShieldCheck, t!("Nothing waits"), text, next));
+            return frame(&status, empty_state(lu::LuShieldCheck, t!("Nothing is waiting"), text, next));
         }
         let new = server.tools.waiting().filter(|(_, entry)| entry.status() == Status::New).count();
         let together = (new > 1).then(|| link(t!("Accept new tools together"), paths::with_query(&tools, [("show", "new")])));

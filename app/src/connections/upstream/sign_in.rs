@@ -1,6 +1,5 @@
 //! Signing in to another MCP server. An AI client's link leads here, so that the person sees where they are going.
 
-use axum::{http::header, response::IntoResponse};
 use plure_domain::connection::upstream::Auth;
 use plure_service::{
     Account,
@@ -8,7 +7,7 @@ use plure_service::{
 };
 use plure_tools::Callback;
 
-use crate::{paths::Paths, prelude::*, ui::frame::Frame};
+use crate::{paths::Paths, prelude::*, ui::frame::moving_on};
 
 fn standing(state: &State) -> Html {
     match &state.made {
@@ -83,14 +82,11 @@ pub async fn begin(cx: OpContext, visit: Visit) -> Result<Done> {
         Ok(url) => url,
         Err(error) => return page(&cx, &visit, Some(failure(&visit, error)?)).await.map(Done::Reply),
     };
-    // A page that moves on by itself, since the policy's `form-action` would stop a redirect.
-    let page = visit.render(|| {
+    let page = moving_on(&visit, url.as_str(), || {
         let label = t!("Continue to {host}", host = url.host_str().unwrap_or_default());
         Page::new(t!("Taking you to sign in"), link_button(label, url.as_str()).primary())
     });
-    visit.note_form_is_shown();
-    let onward = [(header::REFRESH, format!("0; url={url}"))];
-    Ok(Done::Reply(Reply::Other((onward, Frame::Bare.respond(&visit, page)).into_response())))
+    Ok(Done::Reply(page))
 }
 
 pub async fn end(cx: OpContext, visit: Visit) -> Result<Done> {

@@ -65,8 +65,8 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
         let found = accept.wrap(html! {
             {table(t!("Tools"), columns, rows)}
             <div class="actions">
-                {button(t!("Accept as reads")).intent(AcceptAs::Read.key())}
                 {button(t!("Accept as writes")).intent(AcceptAs::Write.key())}
+                {button(t!("Accept as reads")).intent(AcceptAs::Read.key())}
                 <span class="hint">{t!("A read needs only Read in a role, and never waits for approval.")}</span>
             </div>
         });
