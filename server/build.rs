@@ -20,7 +20,7 @@ const COLORS: [&str; 10] =
     ["ink", "muted", "surface", "sunken", "line", "accent", "info", "success", "warning", "danger"];
 
 fn main() -> Result<()> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
     let out = PathBuf::from(env::var("OUT_DIR")?);
     for watched in ["app/src", "app/islands", "public", "style", "Cargo.lock"] {
         println!("cargo::rerun-if-changed=../{watched}");

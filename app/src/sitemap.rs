@@ -1,7 +1,7 @@
 //! The pages that the sidebar and the command palette offer. Leaving one out is a courtesy: each checks its caller.
 
 use icondata_core::Icon;
-use plure_service::{Account, drafts::Waiting};
+use plure_service::{Account, sidebar::Waiting};
 
 use crate::{paths::Paths, prelude::*};
 

@@ -67,13 +67,13 @@ pub async fn restore(settings: &Settings, path: &Path, existing: Existing, cance
         ensure!(!cancel_unfinished, "nothing was cancelled; {advice}, and restore again");
         println!("To start the server, {advice}.");
     }
-    let Unfinished { runs, writes } = maintenance::unfinished(&location).await?;
-    let counts = format!("Runs under way: {runs}. Writes that wait for approval: {writes}.");
+    let Unfinished { runs, writes, mails } = maintenance::unfinished(&location).await?;
+    let counts = format!("Runs under way: {runs}. Writes that wait for approval: {writes}. Queued mails: {mails}.");
     if cancel_unfinished {
         let service = settings.open_existing().await?;
         maintenance::cancel_unfinished(&service).await.and(service.close().await)?;
         println!("{counts} They are cancelled.");
-    } else if runs + writes > 0 {
+    } else if runs + writes + mails > 0 {
         println!("{counts} If a server has worked on since the backup, they would repeat what it did.");
         println!("In that case, restore again with --replace --cancel-unfinished before you start one.");
     }

@@ -4,7 +4,6 @@ use std::{fs, path::Path};
 
 use anyhow::{Context, Result, bail, ensure};
 use ipnet::IpNet;
-use plure_connectors::http::{Client, Networks};
 use plure_practice::{Demo, Size, servers, stand_ins};
 use plure_service::{Clock, Service, accounts, calls::RateLimit, sample};
 use plure_tools::{Outside, Toolbox};
@@ -19,7 +18,7 @@ pub async fn run(mut settings: Settings, size: Size, upstream: Option<String>) -
     // Apart from `serve`'s default, so that a real installation never starts with sample accounts in it.
     settings.data_dir.get_or_insert_with(|| if size == Size::Large { "data/demo-large" } else { "data/demo" }.into());
     settings.allow_private_networks.extend(["127.0.0.0/8".parse::<IpNet>()?, "::1/128".parse()?]);
-    let listener = serve::listen(&mut settings).await?;
+    let prepared = serve::prepare(&mut settings).await?;
 
     let (clock, file) = (Clock::default(), settings.data_dir().join("demo.json"));
     let service = settings.open(clock.clone()).await?;
@@ -40,14 +39,14 @@ pub async fn run(mut settings: Settings, size: Size, upstream: Option<String>) -
     }
     write_logins(&file, &demo, &settings.public_url())?;
     let stand_ins = axum::Router::new().nest(stand_ins::PATH, stand_ins::router());
-    serve::until_stopped(&settings, service, listener, stand_ins, &greeting(&demo, &settings.public_url())).await
+    serve::until_stopped(&settings, service, prepared, stand_ins, &greeting(&demo, &settings.public_url())).await
 }
 
 async fn add_upstream(settings: &Settings, service: &Service, demo: &Demo, url: &str) -> Result<()> {
     let admin = sample::administrator(service, &demo.tenant).await?.context("the first tenant is suspended")?;
     let id = servers::add_upstream(&admin, url).await?;
-    let http = Client::new(Networks::public_and(&settings.allow_private_networks));
-    let toolbox = Toolbox::new(&Outside { http, ..Outside::default() }, RateLimit::default());
+
+    let toolbox = Toolbox::new(&Outside { http: settings.http_client(), ..Outside::default() }, RateLimit::default());
     if let Some(problem) = toolbox.read_server(&admin, id).await?.problem() {
         bail!("{problem}");
     }

@@ -4,8 +4,9 @@ use std::{process::ExitCode, time::Duration};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use plure_connectors::http::{self, Client, Method, Networks};
+use plure_domain::connection::is_protected;
 use plure_service::maintenance::{self, Finding};
-use url::{Host, Url};
+use url::Url;
 
 use crate::{arguments, settings::Settings};
 
@@ -57,11 +58,7 @@ async fn mail(settings: &Settings) -> Result<Vec<Finding>> {
 async fn address(settings: &Settings) -> Result<Vec<Finding>> {
     let public_url = settings.public_url();
     let url = Url::parse(&public_url)?;
-    let is_local = match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        _ => url.domain() == Some("localhost"),
-    };
+
     ensure!(
         settings.public_url.is_some() || !settings.addr.ip().is_unspecified(),
         "links would lead to {public_url}; set PLURE_PUBLIC_URL, such as https://admin.example.com"
@@ -70,7 +67,7 @@ async fn address(settings: &Settings) -> Result<Vec<Finding>> {
         Ok(()) => Finding::Fine(format!("{public_url} answers, and is ready")),
         Err(error) => Finding::Problem(format!("{error:#}")),
     }];
-    if url.scheme() == "http" && !is_local {
+    if !is_protected(&url) {
         let advice = "passwords and tokens travel unencrypted; serve it behind TLS, with an https PLURE_PUBLIC_URL";
         findings.push(Finding::Warning(advice.into()));
     } else if url.scheme() == "https" && settings.trusted_proxies.is_empty() {
@@ -81,8 +78,7 @@ async fn address(settings: &Settings) -> Result<Vec<Finding>> {
 }
 
 async fn reach(url: &Url, public_url: &str) -> Result<()> {
-    // The operator's own address may be a private one.
-    let client = Client::new(Networks::public_and(&["0.0.0.0/0".parse()?, "::/0".parse()?]));
+    let client = Client::new(Networks::all());
     let get = async |path: &str| {
         let request = client.request(Method::GET, &url.join(path)?)?.timeout(PATIENCE);
         let answer = request.send().await.map_err(http::Error::from).map_err(|cause| {

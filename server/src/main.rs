@@ -56,7 +56,7 @@ enum Command {
         /// Overwrite a database that has accounts
         #[arg(long)]
         replace: bool,
-        /// Cancel the runs and waiting writes in it, which may have been carried out since it was made
+        /// Cancel the runs, waiting writes and queued mail in it, which may have been carried out since it was made
         #[arg(long, conflicts_with = "check")]
         cancel_unfinished: bool,
         /// Only check that the file is whole

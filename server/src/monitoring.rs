@@ -20,6 +20,7 @@ use axum::{
 use ipnet::IpNet;
 use metrics::{counter, gauge, histogram};
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
+use plure_gateway::bearer;
 use plure_service::{Service, maintenance};
 use sha2::{Digest, Sha256};
 use tokio::task::JoinSet;
@@ -109,10 +110,8 @@ fn method_name(method: &Method) -> &'static str {
 }
 
 async fn scrape(State(scrape): State<Arc<Scrape>>, headers: HeaderMap) -> Response {
-    let credentials = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-    let bearer = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
     // Digests, so that the time taken tells nothing of the token.
-    if bearer.is_none_or(|(_, token)| Sha256::digest(token.trim())[..] != scrape.token_digest) {
+    if bearer(&headers).is_none_or(|token| Sha256::digest(token)[..] != scrape.token_digest) {
         let advice = "Send PLURE_METRICS_TOKEN as `Authorization: Bearer`.\n";
         return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], advice).into_response();
     }

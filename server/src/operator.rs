@@ -16,10 +16,8 @@ pub async fn verify_audit(settings: &Settings, tenant: Option<&str>) -> Result<E
         match result {
             Ok(intact) if intact.rows == 0 => println!("{chain}: intact, no rows"),
             Ok(intact) => {
-                println!(
-                    "{chain}: intact, {} rows; row {} has the hash {}",
-                    intact.rows, intact.last_seq, intact.last_hash
-                )
+                let rows = if intact.rows == 1 { "1 row".to_owned() } else { format!("{} rows", intact.rows) };
+                println!("{chain}: intact, {rows}; row {} has the hash {}", intact.last_seq, intact.last_hash)
             }
             Err(fault) => println!("{chain}: BROKEN, {fault}"),
         }

@@ -4,7 +4,7 @@ use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use axum::{Router, serve::ListenerExt};
-use plure_connectors::http::{Client, Networks};
+use plure_connectors::smtp::Mailer;
 use plure_gateway::{mcp::Endpoints, oauth::AuthorizationServer};
 use plure_runner::{Worker, housekeeping};
 use plure_service::{Clock, Service, accounts, calls::RateLimit, jobs, oauth::Throttle};
@@ -16,7 +16,7 @@ use crate::{fairness, http, monitoring, settings::Settings, shutdown};
 const CLOSING: Duration = Duration::from_secs(5);
 
 pub async fn run(mut settings: Settings) -> Result<()> {
-    let listener = listen(&mut settings).await?;
+    let prepared = prepare(&mut settings).await?;
     let service = settings.open(Clock::default()).await?;
     let url = settings.public_url();
     let greeting = match accounts::offer_setup(&service).await? {
@@ -28,31 +28,35 @@ pub async fn run(mut settings: Settings) -> Result<()> {
         }
         None => format!("The Admin Center is at {url}"),
     };
-    until_stopped(&settings, service, listener, Router::new(), &greeting).await
+    until_stopped(&settings, service, prepared, Router::new(), &greeting).await
 }
 
-/// Takes the port first, so that a second server stops before it touches the data. Port 0 becomes the one given.
-pub(crate) async fn listen(settings: &mut Settings) -> Result<TcpListener> {
-    // A wrong mail setting must not be found only after a migration.
-    settings.mailer()?;
+/// What can fail is done before the data is touched, so that a second server or a wrong setting migrates nothing.
+pub(crate) struct Prepared {
+    listener: TcpListener,
+    mailer: Option<Mailer>,
+}
+
+/// Port 0 becomes the one given.
+pub(crate) async fn prepare(settings: &mut Settings) -> Result<Prepared> {
+    let mailer = settings.mailer()?;
     let listener = TcpListener::bind(settings.addr).await;
     let listener = listener.with_context(|| {
         format!("cannot listen on {}; choose another PLURE_ADDR, such as 127.0.0.1:3001", settings.addr)
     })?;
     settings.addr = listener.local_addr()?;
-    Ok(listener)
+    Ok(Prepared { listener, mailer })
 }
 
 pub(crate) async fn until_stopped(
     settings: &Settings,
     service: Service,
-    listener: TcpListener,
+    Prepared { listener, mailer }: Prepared,
     more_routes: Router,
     greeting: &str,
 ) -> Result<()> {
     let public_url = settings.public_url();
-    let client = Client::new(Networks::public_and(&settings.allow_private_networks));
-    let mailer = settings.mailer()?;
+    let client = settings.http_client();
     let outside =
         Outside { http: client.clone(), mailer: mailer.clone().map(Arc::new), public_url: public_url.clone() };
     service.limit_emails_per_day(settings.emails_per_day);

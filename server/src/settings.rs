@@ -9,7 +9,10 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, ensure};
 use ipnet::IpNet;
-use plure_connectors::smtp::Mailer;
+use plure_connectors::{
+    http::{Client, Networks},
+    smtp::Mailer,
+};
 use plure_service::{Clock, Location, Service};
 use url::Url;
 
@@ -60,7 +63,7 @@ pub struct Settings {
     #[arg(long, env = "PLURE_WEBHOOKS_PER_MINUTE", default_value_t = plure_domain::trigger::DELIVERIES_PER_MINUTE, global = true)]
     pub webhooks_per_minute: u64,
     /// How many emails one tenant's agents may send in any 24 hours
-    #[arg(long, env = "PLURE_EMAILS_PER_DAY", default_value_t = plure_service::email::DAILY_LIMIT, global = true)]
+    #[arg(long, env = "PLURE_EMAILS_PER_DAY", default_value_t = plure_domain::email::DAILY_LIMIT, global = true)]
     pub emails_per_day: u64,
     /// The bearer token for /metrics, such as $(openssl rand -hex 32) [default: there is no /metrics]
     #[arg(long, env = "PLURE_METRICS_TOKEN", value_parser = metrics_token, hide_env_values = true, global = true)]
@@ -136,6 +139,10 @@ impl Settings {
 
     pub(crate) fn mailer(&self) -> Result<Option<Mailer>> {
         Ok(self.smtp_url.as_ref().map(|url| Mailer::new(url, &self.mail_from())).transpose()?)
+    }
+
+    pub(crate) fn http_client(&self) -> Client {
+        Client::new(Networks::public_and(&self.allow_private_networks))
     }
 
     pub(crate) fn location(&self) -> Location {

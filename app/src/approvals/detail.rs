@@ -43,7 +43,7 @@ pub async fn show(cx: OpContext, visit: Visit) -> Result<Reply> {
             {write.outcome.result.as_ref().map(|result| folded(t!("What the system answered"), result))}
             {can_decide.then(decision)}
         };
-        Page::new(&summary.summary, body)
+        Page::new(say(&summary.summary), body)
             .under(t!("Approvals"), here().approvals())
             .status(state_badge(summary.state))
             .narrow()
@@ -66,10 +66,10 @@ fn outcome(write: &Detail) -> Option<Html> {
         WriteState::Expired => (Tone::Neutral, t!("Nobody decided in time. Nothing was changed.")),
         WriteState::Cancelled => (Tone::Warning, t!("It was cancelled before it was sent. Nothing was changed.")),
     };
-    let reason = Some(&write.outcome.reason).filter(|reason| !reason.is_empty());
+    let reason = write.outcome.reason.as_ref().map(say);
     Some(banner(
         tone,
-        html! { <p><strong>{text}</strong></p>{reason.map(|reason| html! { <p>{revealed(reason)}</p> })} },
+        html! { <p><strong>{text}</strong></p>{reason.map(|reason| html! { <p>{revealed(&reason)}</p> })} },
     ))
 }
 

@@ -50,7 +50,7 @@ fn row(write: &Summary, waiting: bool, now: Millis) -> [Html; 5] {
     let origin = &write.origin;
     [
         html! {
-            <a class="name" href=here().approval(write.id)>{revealed(&write.summary)}</a>
+            <a class="name" href=here().approval(write.id)>{revealed(&say(&write.summary))}</a>
             <small>{origin.connection_name.clone().unwrap_or_else(|| t!("Email"))}</small>
         },
         html! { {write.person_name.as_str()}<small>{origin.client.as_str()}</small> },

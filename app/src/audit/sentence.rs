@@ -7,7 +7,7 @@ use plure_domain::{
     audit::{Action, ObjectKind, Outcome},
     policy::Policy,
 };
-use plure_service::{DAY, audit::Row, memory};
+use plure_service::{audit::Row, memory, writes};
 
 use crate::{drafts::revealed, prelude::*};
 
@@ -47,7 +47,8 @@ impl Links {
                 policy?.connection(ConnectionId(id)).map(|connection| here().connection(connection.id))
             }
             // Old ones are removed.
-            ObjectKind::Write => (self.is_administrator && visit().service().now() - row.at < 27 * DAY)
+            ObjectKind::Write => (self.is_administrator
+                && visit().service().now() - row.at < writes::OUTLIVES_ITS_ROWS)
                 .then(|| here().approval(WriteId(id))),
             ObjectKind::Connection => None,
             ObjectKind::Tenant | ObjectKind::Invitation | ObjectKind::Client | ObjectKind::Platform => None,

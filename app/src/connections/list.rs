@@ -54,7 +54,7 @@ fn list(all: &[Status], policy: &Policy) -> Html {
                 <a class="name" href=here().connection(connection.id)>{connection.name()}</a>
                 <small>{kind_name(connection.endpoint())}{upstream::in_quarantine(policy, connection)}</small>
             },
-            html! { {health_badge(status)}{error.map(|(_, error)| html! { <small lang="en">{error.as_str()}</small> })} },
+            html! { {health_badge(status)}{error.map(|(_, error)| html! { <small>{say(error)}</small> })} },
             html! { <span class="mono">{host(&connection.definition.target.address())}</span> },
             say(&connection.definition.writes.label()).html(),
             when_or_never(health.worked_at),

@@ -47,13 +47,13 @@ fn notice(Status { connection, health }: &Status) -> Option<Html> {
         return Some(banner(Tone::Warning, t!("This connection is disabled, so its tools are not offered.")));
     }
     let (at, error) = health.last_error.as_ref().filter(|_| health.is_working() == Some(false))?;
-    let text = html! { <p><strong>{t!("The last attempt failed")}</strong>" · "{when(*at)}</p><p lang="en">{error.as_str()}</p> };
+    let text = html! { <p><strong>{t!("The last attempt failed")}</strong>" · "{when(*at)}</p><p>{say(error)}</p> };
     Some(banner(Tone::Danger, text))
 }
 
 fn facts(Status { connection, health }: &Status) -> Html {
     let past_error = health.last_error.as_ref().filter(|_| health.is_working() == Some(true));
-    let past_error = past_error.map(|(at, error)| html! { {when(*at)}": "<span lang="en">{error.as_str()}</span> });
+    let past_error = past_error.map(|(at, error)| html! { {when(*at)}": "{say(error)} });
     let facts = [
         (t!("Kind"), kind_name(connection.endpoint()).html()),
         (t!("Address"), html! { <span class="mono break-all">{connection.definition.target.address()}</span> }),

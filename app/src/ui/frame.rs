@@ -10,7 +10,7 @@ use leptos::{
     prelude::RenderHtml,
 };
 use plure_islands::Enhancements;
-use plure_service::drafts::{self, Waiting};
+use plure_service::sidebar::{self, Waiting};
 
 use super::navigation;
 use crate::prelude::*;
@@ -29,7 +29,7 @@ pub enum Frame {
 impl Frame {
     pub async fn of_tenant(cx: OpContext) -> Self {
         let waiting =
-            drafts::waiting(&cx).await.inspect_err(|error| tracing::error!(%error, "no counts for the sidebar"));
+            sidebar::waiting(&cx).await.inspect_err(|error| tracing::error!(%error, "no counts for the sidebar"));
         Self::Tenant(Box::new(cx), waiting.unwrap_or_default())
     }
 

@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-use ipnet::IpNet;
+use ipnet::{IpNet, Ipv4Net, Ipv6Net};
 
 /// IANA's special-purpose registries, multicast, and Azure's host address, which only looks public.
 const NOT_PUBLIC: &str = "0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 168.63.129.16/32 169.254.0.0/16 \
@@ -20,6 +20,11 @@ pub struct Networks(Arc<[IpNet]>);
 impl Networks {
     pub fn public_and(private: &[IpNet]) -> Self {
         Self(private.into())
+    }
+
+    /// For an address that the operator chose, which may be a private one.
+    pub fn all() -> Self {
+        Self::public_and(&[Ipv4Net::default().into(), Ipv6Net::default().into()])
     }
 
     pub fn include(&self, address: IpAddr) -> bool {

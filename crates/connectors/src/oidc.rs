@@ -13,8 +13,9 @@ use openidconnect::{
     },
 };
 use plure_domain::{
+    connection::is_protected,
     json::Shape,
-    sign_on::{Challenge, Claims, Provider, is_protected},
+    sign_on::{Challenge, Claims, Provider},
 };
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};

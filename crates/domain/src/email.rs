@@ -47,8 +47,7 @@ impl Email {
             }
         }
         problems.check_name("subject", &mut self.subject, SUBJECT_LIMIT);
-        problems.check_text("body", &mut self.body, usize::MAX);
-        problems.check_filled("body", &self.body);
+        problems.check_prose("body", &mut self.body, usize::MAX);
         if self.subject.len() + self.body.len() > SIZE_LIMIT {
             problems.add("body", msg!("An email can be at most {limit} MB.", limit = SIZE_LIMIT >> 20));
         }
@@ -122,6 +121,14 @@ fn parse_domain(item: &str) -> Result<String, Message> {
     };
     let domain = idna::domain_to_ascii_strict(name).ok().filter(has_top_level);
     domain.ok_or_else(|| msg!("“{item}” is not a domain. Enter one such as example.com.", item = item))
+}
+
+/// For mail that another system sends. Each of `lists` holds addresses as they were typed there, or is blank.
+pub fn check_typed_recipients(lists: &[String], allowed: &[String]) -> Result<(), Message> {
+    let typed = lists.iter().flat_map(|list| list.split([';', ','])).filter(|each| !each.trim().is_empty());
+    let to = typed.map(plain_address).collect::<Option<Vec<_>>>().filter(|to| !to.is_empty());
+    let to = to.ok_or(msg!("Its recipient is missing or is not a plain address, so nothing was sent."))?;
+    Email { to, ..Email::default() }.check_domains(allowed)
 }
 
 #[cfg(test)]

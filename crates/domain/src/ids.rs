@@ -38,11 +38,7 @@ macro_rules! ids {
 use uuid::Uuid;
 
 ids!(TenantId, UserId, RoleId, AgentId, SkillId, DraftId, InvitationId, MemoryId, GrantId);
-ids!(ConnectionId, WriteId);
-ids!(ModelId, RunId, TriggerId);
-ids!(KnowledgeId);
-
-ids!(ApiKeyId);
+ids!(ConnectionId, WriteId, ModelId, RunId, TriggerId, KnowledgeId, ApiKeyId);
 
 impl TenantId {
     /// Stands for the platform where a tenant is expected, as in the audit chain of what staff do outside tenants.

@@ -5,7 +5,9 @@
 
 use std::{fmt, marker::PhantomData};
 
-use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{
+    Deserialize, DeserializeOwned, DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor,
+};
 
 use crate::{Message, msg};
 
@@ -13,6 +15,27 @@ const DEPTH_LIMIT: usize = 64;
 /// Two bytes can write a value that takes hundreds in memory.
 const VALUES_LIMIT: usize = 1_000_000;
 const RESERVED_KEYS: &str = "$serde_json::private";
+
+#[derive(Debug)]
+pub enum Unreadable {
+    Syntax(serde_json::Error),
+    Shape(Message),
+}
+
+impl fmt::Display for Unreadable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Syntax(cause) => write!(f, "{cause}"),
+            Self::Shape(cause) => write!(f, "{cause}"),
+        }
+    }
+}
+
+/// Reads JSON from outside, if its [`Shape`] passes.
+pub fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Unreadable> {
+    serde_json::from_slice::<Shape>(bytes).map_err(Unreadable::Syntax)?.check().map_err(Unreadable::Shape)?;
+    serde_json::from_slice(bytes).map_err(Unreadable::Syntax)
+}
 
 /// Deserializes from anything, and keeps nothing of it.
 #[derive(Clone, Copy, Default)]

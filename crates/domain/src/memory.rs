@@ -99,8 +99,7 @@ impl Entry {
         self.key = self.key.replace(['\u{A0}', '\u{202F}'], " ");
         problems.check_name("key", &mut self.key, KEY_LIMIT);
         self.content = unix_newlines(self.content.trim()).replace('\r', "\n");
-        problems.check_text("content", &mut self.content, CONTENT_LIMIT);
-        problems.check_filled("content", &self.content);
+        problems.check_prose("content", &mut self.content, CONTENT_LIMIT);
         self.tags = tidy_tags(&self.tags, &mut problems);
         for (field, text) in [("key", &self.key), ("content", &self.content), ("tags", &self.tags.join(" "))] {
             if holds_credential(text) || (field == "content" && is_labelled_credential(&self.key, text)) {

@@ -2,6 +2,8 @@
 
 use std::{borrow::Cow, fmt};
 
+use serde::{Deserialize, Serialize};
+
 /// Builds a [`Message`] from an English template with `{name}` placeholders and `name = value` pairs.
 #[macro_export]
 macro_rules! msg {
@@ -21,13 +23,15 @@ macro_rules! plural {
     }};
 }
 
-#[derive(Clone, Debug, PartialEq)]
+/// It can be stored, to be translated for each later reader.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Message {
-    template: &'static str,
-    values: Vec<(&'static str, Value)>,
+    template: Cow<'static, str>,
+    values: Vec<(Cow<'static, str>, Value)>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
 pub enum Value {
     Text(String),
     Messages(Vec<Message>),
@@ -35,7 +39,7 @@ pub enum Value {
 
 impl Message {
     pub const fn plain(template: &'static str) -> Self {
-        Self { template, values: Vec::new() }
+        Self { template: Cow::Borrowed(template), values: Vec::new() }
     }
 
     /// Text that is already in its final form, such as a name.
@@ -44,18 +48,29 @@ impl Message {
     }
 
     pub fn with(mut self, name: &'static str, value: impl Into<Value>) -> Self {
-        self.values.push((name, value.into()));
+        self.values.push((name.into(), value.into()));
+        self
+    }
+
+    /// With each value cut to `limit` characters, for one that quotes the outside and is to be stored.
+    pub fn shortened(mut self, limit: usize) -> Self {
+        for (_, value) in &mut self.values {
+            match value {
+                Value::Text(text) => *text = text.chars().take(limit).collect(),
+                Value::Messages(inner) => *inner = inner.drain(..).map(|each| each.shortened(limit)).collect(),
+            }
+        }
         self
     }
 
     /// Fills the translated template in one pass, so that braces in a value stay text.
-    pub fn render(&self, translate: &dyn Fn(&'static str) -> Cow<'static, str>) -> String {
-        let template = translate(self.template);
+    pub fn render<'a>(&'a self, translate: &dyn Fn(&'a str) -> Cow<'a, str>) -> String {
+        let template = translate(&self.template);
         let mut pieces = template.split('{');
         let mut text = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
             let (name, rest) = piece.split_once('}').unwrap_or(("", piece));
-            match self.values.iter().find(|(known, _)| *known == name) {
+            match self.values.iter().find(|(known, _)| known == name) {
                 Some((_, Value::Text(value))) => text.push_str(value),
                 Some((_, Value::Messages(messages))) => {
                     text.push_str(&messages.iter().map(|each| each.render(translate)).collect::<Vec<_>>().join(", "));
@@ -163,5 +178,12 @@ mod tests {
     fn braces_in_a_value_stay_text() {
         let message = Message::plain("{a} then {b}").with("a", "{b}").with("b", 2);
         assert_eq!(message.to_string(), "{b} then 2");
+    }
+
+    #[test]
+    fn a_stored_message_can_still_be_translated() {
+        let message = Message::plain("Send {what}").with("what", Message::plain("the email {a}").with("a", "Order 7"));
+        let stored: Message = serde_json::from_str(&serde_json::to_string(&message.shortened(5)).unwrap()).unwrap();
+        assert_eq!(stored.render(&|english| english.replace("the email", "el correo").into()), "Send el correo Order");
     }
 }

@@ -27,8 +27,7 @@ keyed! {
 /// A reason for suspending a tenant or disabling its agent.
 pub fn tidy_reason(typed: &str) -> Result<String, Problems> {
     let (mut reason, mut problems) = (typed.trim().to_owned(), Problems::default());
-    problems.check_text("reason", &mut reason, REASON_LIMIT);
-    problems.check_filled("reason", &reason);
+    problems.check_prose("reason", &mut reason, REASON_LIMIT);
     problems.or_ok().map(|()| reason)
 }
 

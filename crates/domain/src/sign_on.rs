@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use url::{Host, Url};
+use url::Url;
 
-use crate::{Message, Problems, RoleId, msg, people::Standing, text::name_key};
+use crate::{Message, Problems, RoleId, connection::is_protected, msg, people::Standing, text::name_key};
 
 pub const SETTING_LIMIT: usize = 500;
 pub const MAPPINGS_LIMIT: usize = 500;
@@ -76,16 +76,6 @@ impl Provider {
     pub fn has_subjects_of(&self, other: &Self) -> bool {
         (&self.issuer, &self.client_id) == (&other.issuer, &other.client_id)
     }
-}
-
-/// Whether nobody on the network can read or change what goes to `url`.
-pub fn is_protected(url: &Url) -> bool {
-    let is_loopback = match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    };
-    url.scheme() == "https" || (url.scheme() == "http" && is_loopback)
 }
 
 /// The one-time values that tie a provider's answer to the browser that asked.

@@ -45,8 +45,7 @@ impl SkillDefinition {
             problems.add("name", msg!("“{name}” is a built-in skill. Choose another name.", name = AUTHORING_GUIDE));
         }
         self.description = self.description.trim().to_owned();
-        problems.check_text("description", &mut self.description, DESCRIPTION_LIMIT);
-        problems.check_filled("description", &self.description);
+        problems.check_prose("description", &mut self.description, DESCRIPTION_LIMIT);
         problems.check_text("body", &mut self.body, usize::MAX);
         self.body = self.body.trim_start_matches('\n').trim_end().to_owned();
         problems.check_filled("body", &self.body);

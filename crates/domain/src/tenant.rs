@@ -1,6 +1,6 @@
 //! A tenant's name, and the short form of it that stands in URLs.
 
-use crate::{Problems, msg, text::fold};
+use crate::{Problems, msg, text::slug};
 
 pub const NAME_LIMIT: usize = 100;
 pub const SLUG_LIMIT: usize = 40;
@@ -30,9 +30,7 @@ impl NewTenant {
 }
 
 fn slug_of(name: &str) -> String {
-    let folded = fold(name);
-    let words: Vec<_> = folded.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    words.join("-").chars().take(SLUG_LIMIT).collect::<String>().trim_end_matches('-').to_owned()
+    slug(name).chars().take(SLUG_LIMIT).collect::<String>().trim_end_matches('-').to_owned()
 }
 
 #[cfg(test)]

@@ -18,6 +18,12 @@ pub fn fold(text: &str) -> String {
     if text.is_ascii() { text.to_ascii_lowercase() } else { deunicode::deunicode(text).to_ascii_lowercase() }
 }
 
+/// Its runs of letters and digits, as [`fold`] leaves them, joined by hyphens.
+pub fn slug(text: &str) -> String {
+    let folded = fold(text);
+    Vec::from_iter(folded.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty())).join("-")
+}
+
 /// What was typed in a search box. Every word must occur, in any order.
 #[derive(Clone, Debug, Default)]
 pub struct Search(Vec<String>);
@@ -62,6 +68,12 @@ impl Problems {
         if text.contains('\0') {
             self.add(field, msg!("This contains a NUL character. Remove it."));
         }
+    }
+
+    /// Any number of lines, which must say something.
+    pub fn check_prose(&mut self, field: &str, text: &mut String, limit: usize) {
+        self.check_text(field, text, limit);
+        self.check_filled(field, text);
     }
 
     /// One line, which may be empty.

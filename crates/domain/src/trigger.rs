@@ -49,8 +49,7 @@ impl TriggerDefinition {
     pub fn tidy(&mut self, policy: &Policy) -> Problems {
         let mut problems = Problems::default();
         problems.check_name("name", &mut self.name, NAME_LIMIT);
-        problems.check_text("task", &mut self.task, TASK_LIMIT);
-        problems.check_filled("task", &self.task);
+        problems.check_prose("task", &mut self.task, TASK_LIMIT);
         if self.budget <= Money(0) || self.budget > BUDGET_LIMIT {
             problems.add("budget", msg!("Give an amount above 0, up to {limit}.", limit = BUDGET_LIMIT.exact()));
         }

@@ -1,9 +1,12 @@
-//! The HTTP edges for machines: MCP, OAuth and the management API.
+//! The HTTP edges for machines: MCP, OAuth, the management API, SCIM and webhooks.
 
 pub mod mcp;
 pub mod oauth;
 pub mod rest;
 pub mod scim;
+pub mod webhooks;
 
 mod cors;
-pub mod webhooks;
+mod headers;
+
+pub use headers::bearer;

@@ -16,6 +16,8 @@ use plure_service::{
 };
 use serde_json::json;
 
+use crate::bearer;
+
 /// The names that senders have for it.
 const ID_HEADERS: [&str; 3] = ["x-delivery-id", "idempotency-key", "webhook-id"];
 
@@ -40,9 +42,7 @@ async fn receive(
         let message = "Send this trigger's secret as `Authorization: Bearer`, to the address on its page.";
         refuse(StatusCode::UNAUTHORIZED, "unauthorized", message)
     };
-    let bearer = value("authorization").and_then(|value| value.split_once(' '));
-    let secret = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, secret)| secret.trim());
-    let Some((secret, trigger)) = secret.zip(trigger.parse().ok()) else { return unknown() };
+    let Some((secret, trigger)) = bearer(&headers).zip(trigger.parse().ok()) else { return unknown() };
     let Some(id) = ID_HEADERS.into_iter().find_map(value) else {
         let message = "Name the delivery in `X-Delivery-Id`, so that sending it again starts no second run.";
         return refuse(StatusCode::BAD_REQUEST, "delivery_id_required", message);

@@ -12,6 +12,7 @@ use secrecy::{ExposeSecret, SecretString};
 use crate::{
     Account, MINUTE,
     audit::Actor,
+    context::subscriber,
     secrets::{digest, hash_password, random_token, verify_password},
     store::{prelude::*, sign_in_attempt, user},
     tenants,
@@ -114,12 +115,16 @@ pub async fn set_up(service: &Service, token: &str, mut account: NewAccount, mut
     Account::load(service, id).await?.ok_or(Error::NotFound)
 }
 
-pub async fn sign_in(service: &Service, email: &str, password: &SecretString, from: IpAddr) -> Result<Account> {
-    let (mut email, mut problems) = (email.to_owned(), Problems::default());
+pub(crate) fn tidy_email(typed: &str) -> Result<String> {
+    let (mut email, mut problems) = (typed.to_owned(), Problems::default());
     problems.check_email("email", &mut email);
-    problems.or_ok()?;
+    Ok(problems.or_ok().map(|()| email)?)
+}
 
-    let key = digest(&format!("{email} {from}"));
+pub async fn sign_in(service: &Service, email: &str, password: &SecretString, from: IpAddr) -> Result<Account> {
+    let email = tidy_email(email)?;
+
+    let key = digest(&format!("{email} {}", subscriber(from)));
     count_attempt(service, &key).await?;
     let user = by_email(&service.db.reader, &email).await?;
     let (id, hash) = user.map(|user| (user.id, user.password_hash)).unzip();

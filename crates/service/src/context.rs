@@ -1,6 +1,10 @@
 //! Who is acting, and where. Every operation takes one of these, and only this crate can make one.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::HashMap,
+    net::{IpAddr, Ipv6Addr},
+    sync::Arc,
+};
 
 use plure_domain::{
     TenantId, UserId, msg,
@@ -18,7 +22,15 @@ use crate::{
 
 /// Where a request comes from. The server works it out, and adds it to the request's extensions.
 #[derive(Clone, Copy)]
-pub struct ClientAddress(pub std::net::IpAddr);
+pub struct ClientAddress(pub IpAddr);
+
+/// What a limit per address counts by: one subscriber has a whole IPv6 /64.
+pub(crate) fn subscriber(address: IpAddr) -> IpAddr {
+    match address {
+        IpAddr::V4(_) => address,
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+    }
+}
 
 /// Someone who is signed in.
 #[derive(Clone)]

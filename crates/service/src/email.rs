@@ -2,10 +2,9 @@
 
 use std::sync::atomic::Ordering;
 
-pub use plure_domain::email::DAILY_LIMIT;
 use plure_domain::{
     audit::{Action, ObjectKind},
-    email::Email,
+    email::{Email, check_typed_recipients},
     msg,
     people::Standing,
     tools::SEND_EMAIL,
@@ -16,7 +15,18 @@ use crate::{
     DAY,
     calls::CallContext,
     store::{agent_email, prelude::*},
+    tenants,
 };
+
+/// An email that is well formed, and could have gone when it was checked.
+#[derive(Debug)]
+pub struct Checked(Email);
+
+impl Checked {
+    pub fn subject(&self) -> &str {
+        &self.0.subject
+    }
+}
 
 /// An email that has passed every check and is in the audit log. It counts against the day's limit.
 #[derive(Debug)]
@@ -43,27 +53,33 @@ impl Service {
     }
 }
 
-async fn check_in(db: &impl ConnectionTrait, tenant: &store::tenant::Model, email: &mut Email) -> Result<()> {
-    if !crate::tenants::platform(db).await?.email_enabled {
+/// The checks whose answer can change while an email waits.
+async fn check_settings(db: &impl ConnectionTrait, tenant: &store::tenant::Model, email: &Email) -> Result<()> {
+    if !tenants::platform(db).await?.email_enabled {
         return Err(Error::Forbidden(msg!("This server has email disabled. Only Plur-e can switch it on.")));
     }
-    email.tidy().or_ok()?;
     email.check_domains(&tenant.email_domains.0).map_err(Error::Forbidden)
 }
 
 /// So that nobody is asked to approve an email that could not go.
-pub async fn check(call: &CallContext, email: &mut Email) -> Result<()> {
+pub async fn check(call: &CallContext, mut email: Email) -> Result<Checked> {
+    email.tidy().or_ok()?;
     let db = call.op().read(Standing::Member)?;
-    let tenant = store::tenant::Entity::find_by_id(call.op().tenant().id).one(db).await?.ok_or(Error::NotFound)?;
-    check_in(db, &tenant, email).await
+    check_settings(db, &tenants::find(db, call.op().tenant().id).await?, &email).await.map(|()| Checked(email))
+}
+
+/// The allowed domains also bind mail that an agent has a connected system send.
+pub async fn check_recipients(call: &CallContext, lists: &[String]) -> Result<()> {
+    let tenant = tenants::find(call.op().read(Standing::Member)?, call.op().tenant().id).await?;
+    check_typed_recipients(lists, &tenant.email_domains.0).map_err(Error::Forbidden)
 }
 
 /// The tenant's row is held, so that a race cannot pass the limit or a change to the domains.
-pub async fn clear(call: &CallContext, mut email: Email) -> Result<Cleared> {
+pub async fn clear(call: &CallContext, Checked(email): Checked) -> Result<Cleared> {
     use agent_email::Column::{At, TenantId};
     call.decide(SEND_EMAIL)?;
     let tx = call.op().begin(Standing::Member).await?;
-    check_in(&tx.db, &tx.tenant, &mut email).await?;
+    check_settings(&tx.db, &tx.tenant, &email).await?;
 
     let daily_limit = call.op().service.emails_per_day.load(Ordering::Relaxed);
     let expired = agent_email::Entity::delete_many().filter(TenantId.eq(tx.tenant.id)).filter(At.lte(tx.now - DAY));

@@ -2,6 +2,8 @@
 
 use plure_domain::{Message, Problems, msg};
 
+use crate::random_token;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
@@ -43,6 +45,14 @@ impl Error {
         // SQLite's FULL, IOERR_WRITE (a quota or a file-size limit) and IOERR_SHMSIZE, and PostgreSQL's disk_full.
         matches!(self.database_code().as_deref(), Some("13" | "778" | "4874" | "53100"))
             .then(|| msg!("The server's disk is full or cannot be written, so nothing was saved. Tell its operator."))
+    }
+
+    /// For a failure of ours: logs `what` with the cause, and gives the words that a program's caller may read.
+    pub fn report(&self, what: &str) -> String {
+        let reference = &random_token()[..12];
+        tracing::error!(reference, error = %self, "{what}");
+        let unknown = || format!("The server could not do this. Give its operator this reference: {reference}");
+        self.out_of_space().map_or_else(unknown, |message| message.to_string())
     }
 
     pub(crate) fn database_code(&self) -> Option<String> {

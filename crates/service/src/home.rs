@@ -3,7 +3,7 @@
 use plure_domain::{
     Keyed,
     audit::{Action, Outcome},
-    draft::{DraftState, OPEN_DRAFTS_LIMIT},
+    draft::DraftState,
     people::Standing,
     policy::Policy,
 };
@@ -14,6 +14,7 @@ use crate::{
     drafts::{self, Summary},
     memory, settings,
     store::prelude::*,
+    writes,
 };
 
 const DRAFTS_SHOWN: usize = 5;
@@ -77,10 +78,10 @@ pub async fn overview(cx: &OpContext) -> Result<Overview> {
     let asked_by =
         if cx.is(Standing::Reviewer) && cx.tenant().two_person { settings::get(cx).await?.off_asked_by } else { None };
     let roles = policy.people.get(cx.user()).into_iter().flat_map(|person| &person.roles);
-    let waiting = drafts::waiting(cx).await?;
+
     Ok(Overview {
-        to_review: to_review(cx, waiting).await?,
-        writes: waiting.writes,
+        to_review: drafts::to_review(cx, Paging::first(DRAFTS_SHOWN)).await?,
+        writes: writes::waiting(cx).await?,
         sent_back: own(vec![DraftState::ChangesRequested]).await?,
         off_asked_by: asked_by.filter(|(id, _)| *id != cx.user()).map(|(_, name)| name),
         own_drafts: own(other_states.collect()).await?,
@@ -91,18 +92,6 @@ pub async fn overview(cx: &OpContext) -> Result<Overview> {
     })
 }
 
-async fn to_review(cx: &OpContext, waiting: drafts::Waiting) -> Result<Paged<Summary>> {
-    let (total, mut items) = ((waiting.agents + waiting.skills) as usize, Vec::new());
-    if total > 0 {
-        let filter = drafts::Filter { states: vec![DraftState::InReview], ..Default::default() };
-        // Long enough to hold the ones shown even if all the caller's own come first.
-        let latest = drafts::list(cx, filter, Paging::first(DRAFTS_SHOWN + OPEN_DRAFTS_LIMIT as usize)).await?;
-        items.extend(latest.items.into_iter().filter(|draft| draft.author != cx.user()).take(DRAFTS_SHOWN));
-    }
-    Ok(Paged { items, paging: Paging::first(DRAFTS_SHOWN), total })
-}
-
-/// Work on drafts, memory and clients is left out for administrators, and calls for everyone: they would drown the rest.
 async fn changes(cx: &OpContext) -> Result<Vec<audit::Row>> {
     let deeds = Action::ALL.iter().copied().filter(|action| !TRAFFIC.contains(&action.group()));
     let is_news = |action: &Action| *action == Action::Published || !ROUTINE.contains(&action.group());

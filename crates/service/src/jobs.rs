@@ -41,8 +41,7 @@ impl Task {
     fn priority(&self) -> i32 {
         match self {
             Self::PasswordReset { .. } => 0,
-            Self::Submitted { .. } | Self::Decided { .. } | Self::WritesWaiting { .. } => 1,
-            Self::RunFailed { .. } => 1,
+            Self::Submitted { .. } | Self::Decided { .. } | Self::WritesWaiting { .. } | Self::RunFailed { .. } => 1,
             Self::Invitation { .. } => 2,
         }
     }
@@ -142,6 +141,16 @@ pub async fn finish(service: &Service, Job(row): Job, outcome: Outcome) -> Resul
     db.commit().await?;
     service.leases.forget(row.id);
     Ok(())
+}
+
+/// An invitation whose mail is dropped shows as not sent, so that an administrator can send it again.
+pub(crate) async fn drop_all(service: &Service) -> Result<()> {
+    let db = service.db.write().await?;
+    job::Entity::delete_many().exec(&db).await?;
+    let failed =
+        invitation::Entity::update_many().col_expr(invitation::Column::Delivery, Expr::value(Key(Delivery::Failed)));
+    failed.filter(invitation::Column::Delivery.eq(Key(Delivery::Queued))).exec(&db).await?;
+    Ok(db.commit().await?)
 }
 
 /// Lets another replica take this one's jobs and files at once. Call it when its workers have stopped.

@@ -32,6 +32,7 @@ pub mod scim;
 pub mod second_factor;
 pub mod sessions;
 pub mod settings;
+pub mod sidebar;
 pub mod sign_on;
 pub mod skills;
 pub mod transfer;

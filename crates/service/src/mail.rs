@@ -12,7 +12,8 @@ use crate::{
     DAY, MINUTE, invitations,
     jobs::{self, Job, Task},
     password_reset::{self, VALID_MINUTES},
-    store::{draft, invitation, membership, prelude::*, tenant, user},
+    store::{draft, invitation, membership, prelude::*, user},
+    tenants,
 };
 
 pub struct Letter {
@@ -78,7 +79,7 @@ async fn invited(service: &Service, id: plure_domain::InvitationId) -> Result<Le
     let db = &service.db.reader;
     let row = invitation::Entity::find_by_id(id).one(db).await?;
     let row = row.filter(|row| row.expires_at > service.now()).ok_or(Error::NotFound)?;
-    let tenant = tenant::Entity::find_by_id(row.tenant_id).one(db).await?.ok_or(Error::NotFound)?.name;
+    let tenant = tenants::find(db, row.tenant_id).await?.name;
     let chosen = account(service, &row.email).await?.and_then(|user| user.language);
     let days = ((row.expires_at - service.now()) / DAY + 1).min(VALID_DAYS);
     Ok(Letter {

@@ -1,33 +1,13 @@
-//! The AI models that staff have set up, as tenants and the runner see them.
+//! The AI models that staff have set up, as policies and the runner see them.
 
 use plure_domain::{
-    Keyed, ModelId, TenantId,
+    TenantId,
     model::{Model, Runner},
     text::fold,
 };
 use secrecy::SecretString;
 
 use crate::store::{agent_pause, ai_model, prelude::*};
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Available {
-    pub id: ModelId,
-    pub provider: String,
-    /// As its provider knows it.
-    pub model: String,
-    pub label: String,
-}
-
-/// Those that agents may use, in alphabetical order.
-pub async fn available(cx: &OpContext) -> Result<Vec<Available>> {
-    let available = |Model { id, definition, .. }: &Model| Available {
-        id: *id,
-        provider: definition.provider.key().to_owned(),
-        model: definition.name.clone(),
-        label: definition.label.clone(),
-    };
-    Ok(cx.unchecked_policy().await?.runner.for_agents().map(available).collect())
-}
 
 impl From<ai_model::Model> for Model {
     fn from(ai_model::Model { id, revision, definition, is_default, key_sealed }: ai_model::Model) -> Self {

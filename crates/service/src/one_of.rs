@@ -1,4 +1,4 @@
-//! A keyed enum in a JSON schema. The domain, which is also built for the browser, knows nothing of schemas.
+//! A keyed enum in a JSON schema. The domain knows nothing of schemas.
 
 use std::borrow::Cow;
 

@@ -2,13 +2,14 @@
 
 use std::net::IpAddr;
 
-use plure_domain::{Problems, UserId, audit::Action, msg, people::Language};
+use plure_domain::{UserId, audit::Action, msg, people::Language};
 use sea_orm::TransactionTrait;
 use secrecy::SecretString;
 
 use crate::{
     Account, MINUTE, accounts,
     audit::Actor,
+    context::subscriber,
     grants::Revocation,
     jobs::{self, Task},
     profile,
@@ -18,20 +19,14 @@ use crate::{
 
 pub const VALID_MINUTES: i64 = 60;
 
-fn tidy(email: &str) -> Result<String> {
-    let (mut email, mut problems) = (email.to_owned(), Problems::default());
-    problems.check_email("email", &mut email);
-    Ok(problems.or_ok().map(|()| email)?)
-}
-
 /// Does the same work for any address, so that neither answer nor time tells which accounts exist.
 /// `language` is for an account that has chosen none.
 pub async fn request(service: &Service, email: &str, language: Language, from: IpAddr) -> Result<()> {
     if !service.sends_mail() {
         return Err(Error::refused(msg!("This server sends no mail. Ask its operator for a reset link.")));
     }
-    let email = tidy(email)?;
-    for key in [format!("reset from {from}"), format!("reset for {email}")] {
+    let email = accounts::tidy_email(email)?;
+    for key in [format!("reset from {}", subscriber(from)), format!("reset for {email}")] {
         accounts::count_attempt(service, &digest(&key)).await.map_err(|error| match error {
             Error::TooMany(_) => Error::TooMany(msg!("Too many reset links were asked for. Try again in 15 minutes.")),
             other => other,
@@ -42,7 +37,7 @@ pub async fn request(service: &Service, email: &str, language: Language, from: I
 
 /// For the command line only: whoever can run that already holds the database. Returns the link's token.
 pub async fn link_for_operator(service: &Service, email: &str) -> Result<String> {
-    let (email, db) = (tidy(email)?, service.db.write().await?);
+    let (email, db) = (accounts::tidy_email(email)?, service.db.write().await?);
     let user = accounts::by_email(&db, &email).await?;
     let user = user.ok_or_else(|| Error::refused(msg!("No account has the address {email}.", email = email)))?;
     let token = new_link(&db, service.now(), user.id).await?;

@@ -16,7 +16,7 @@ use plure_domain::{
     system::SystemAgent,
 };
 
-use crate::store::prelude::*;
+use crate::{store::prelude::*, tenants};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Revisions {
@@ -48,9 +48,9 @@ pub async fn at(service: &Service, tenant: TenantId, revisions: Revisions) -> Re
     }
 }
 
-pub async fn latest(service: &Service, tenant: TenantId) -> Result<Arc<Policy>> {
+async fn latest(service: &Service, tenant: TenantId) -> Result<Arc<Policy>> {
     let snapshot = service.db.snapshot().await?;
-    let tenant = store::tenant::Entity::find_by_id(tenant).one(&snapshot).await?.ok_or(Error::NotFound)?;
+    let tenant = tenants::find(&snapshot, tenant).await?;
     current(service, &snapshot, &tenant).await
 }
 
@@ -79,7 +79,7 @@ pub async fn current(
     db: &impl ConnectionTrait,
     tenant: &store::tenant::Model,
 ) -> Result<Arc<Policy>> {
-    let revisions = Revisions { tenant: tenant.revision, platform: crate::tenants::platform(db).await?.revision };
+    let revisions = Revisions { tenant: tenant.revision, platform: tenants::platform(db).await?.revision };
     let cached = service.policies.0.read().get(&tenant.id).cloned();
     let earlier = cached.as_ref().map(|cached| cached.policy.connections.clone()).unwrap_or_default();
     let people = match cached {

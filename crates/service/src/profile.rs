@@ -16,7 +16,8 @@ use crate::{
     audit::{self, Actor},
     secrets::{digest, hash_password, verify_password},
     sessions,
-    store::{membership, password_reset, prelude::*, session, user},
+    store::{membership, password_reset, prelude::*, session, tenant, user},
+    tenants,
 };
 
 /// One signed-in session.
@@ -47,16 +48,19 @@ pub async fn update(account: &Account, name: &str, language: Option<Language>) -
             let event = Event::new(Action::PersonRenamed, ObjectKind::Person, id.0, &name);
             event.change(json!({"name": account.name}), json!({"name": name}))
         };
-        // In the order of their ids, so that two people's changes cannot deadlock.
-        let theirs = membership::Entity::find().filter(membership::Column::UserId.eq(id));
-        let active = theirs.filter(membership::Column::Active.eq(true)).order_by_asc(membership::Column::TenantId);
-        for membership in active.all(&db).await? {
-            let mut tx = Transaction::within(service, db.begin().await?, membership.tenant_id, actor.clone()).await?;
+        let theirs = membership::Entity::find()
+            .filter(membership::Column::UserId.eq(id))
+            .filter(membership::Column::Active.eq(true));
+        let theirs = theirs.select_only().column(membership::Column::TenantId).into_query();
+        // The order in which everything else locks them: the tenants' rows, the platform's chain, then theirs.
+        let locked = tenants::lock(&db, tenant::Entity::find().filter(tenant::Column::Id.in_subquery(theirs))).await?;
+        let row = renamed().into_row(TenantId::PLATFORM, &actor, service.now());
+        audit::append(&db, TenantId::PLATFORM, vec![row]).await?;
+        for tenant in locked {
+            let mut tx = Transaction::within(service, db.begin().await?, tenant.id, actor.clone()).await?;
             tx.changes_people();
             tx.commit_with(renamed()).await?;
         }
-        let row = renamed().into_row(TenantId::PLATFORM, &actor, service.now());
-        audit::append(&db, TenantId::PLATFORM, vec![row]).await?;
     }
     Ok(db.commit().await?)
 }
@@ -93,9 +97,13 @@ fn wrong_password() -> Error {
 
 async fn check_password(account: &Account, current: &SecretString) -> Result<user::Model> {
     let service = &account.service;
-    accounts::count_attempt(service, &digest(&format!("change password {}", account.id))).await?;
+    let key = digest(&format!("change password {}", account.id));
+    accounts::count_attempt(service, &key).await?;
     let user = user::Entity::find_by_id(account.id).one(&service.db.reader).await?.ok_or(Error::NotFound)?;
-    verify_password(current, user.password_hash.clone()).await?.then_some(user).ok_or_else(wrong_password)
+    if !verify_password(current, user.password_hash.clone()).await? {
+        return Err(wrong_password());
+    }
+    accounts::forget_attempts(service, &key).await.map(|()| user)
 }
 
 /// A reset that came in between must not be undone by someone who knew only the old password.

@@ -51,7 +51,7 @@ async fn user_row(service: &Service, person: &SamplePerson) -> Result<user::Mode
 }
 
 /// Whether the database holds anything but sample tenants.
-pub async fn has_real_tenants(service: &Service) -> Result<bool> {
+async fn has_real_tenants(service: &Service) -> Result<bool> {
     let real = store::tenant::Entity::find().filter(store::tenant::Column::IsSample.eq(false));
     Ok(real.one(&service.db.reader).await?.is_some())
 }

@@ -3,7 +3,10 @@
 use plure_domain::{UserId, audit::Action, email::parse_domains, msg, people::Standing};
 use serde_json::json;
 
-use crate::store::{prelude::*, tenant};
+use crate::{
+    store::{prelude::*, tenant},
+    tenants,
+};
 
 pub struct Settings {
     pub email_domains: Vec<String>,
@@ -16,11 +19,11 @@ pub struct Settings {
 
 pub async fn get(cx: &OpContext) -> Result<Settings> {
     let db = cx.read(Standing::Reviewer)?;
-    let tenant = tenant::Entity::find_by_id(cx.tenant().id).one(db).await?.ok_or(Error::NotFound)?;
+    let tenant = tenants::find(db, cx.tenant().id).await?;
     let names = cx.names(tenant.two_person_off_asked_by).await?;
     Ok(Settings {
         email_domains: tenant.email_domains.0,
-        email_enabled: crate::tenants::platform(db).await?.email_enabled,
+        email_enabled: tenants::platform(db).await?.email_enabled,
         two_person: tenant.two_person,
         off_asked_by: tenant.two_person_off_asked_by.map(|id| (id, names.of(id))),
     })

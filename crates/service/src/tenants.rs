@@ -1,4 +1,4 @@
-//! What a new installation and a new tenant start with.
+//! The rows of the platform and of its tenants: what they start with, finding them and locking them.
 
 use std::collections::HashMap;
 
@@ -11,7 +11,7 @@ use plure_domain::{
     system::{self, SystemAgent},
     tenant::NewTenant,
 };
-use sea_orm::DatabaseTransaction;
+use sea_orm::{DatabaseTransaction, Select, sea_query::LockType};
 
 use crate::{
     audit::{self, Actor},
@@ -42,11 +42,23 @@ pub async fn platform(db: &impl ConnectionTrait) -> Result<store::platform::Mode
     store::platform::Entity::find().one(db).await?.ok_or_else(|| Error::internal("the platform's row is missing"))
 }
 
+pub async fn find(db: &impl ConnectionTrait, id: TenantId) -> Result<store::tenant::Model> {
+    store::tenant::Entity::find_by_id(id).one(db).await?.ok_or(Error::NotFound)
+}
+
 /// Holds the platform's row, which puts changes that span tenants in a line.
 pub async fn lock_platform(service: &Service) -> Result<(DatabaseTransaction, store::platform::Model)> {
     let db = service.db.write().await?;
     let row = store::platform::Entity::find().lock_exclusive().one(&db).await?;
     Ok((db, row.ok_or_else(|| Error::internal("the platform's row is missing"))?))
+}
+
+/// Holds these tenants' rows, so that none of them changes meanwhile. Everyone takes them in the order of their ids.
+pub async fn lock(
+    db: &DatabaseTransaction,
+    tenants: Select<store::tenant::Entity>,
+) -> Result<Vec<store::tenant::Model>> {
+    Ok(tenants.order_by_asc(store::tenant::Column::Id).lock(LockType::NoKeyUpdate).all(db).await?)
 }
 
 /// Creates a tenant with its seven system agents. `db` holds the platform's row, and `new` has been tidied.

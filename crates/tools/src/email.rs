@@ -6,6 +6,7 @@ use futures_util::FutureExt;
 use plure_connectors::smtp::{Mail, Mailer, SendError};
 use plure_domain::{
     email::{Email, RECIPIENTS_LIMIT, SUBJECT_LIMIT},
+    msg,
     tools::SEND_EMAIL,
 };
 use plure_service::{calls::CallContext, email};
@@ -51,14 +52,14 @@ struct Sent {
 async fn plan(outside: Outside, call: CallContext, Message { to, subject, body, cc, bcc }: Message) -> Reply<Write> {
     let no_server = "This server has email disabled: its operator has set up no mail server. Give the user the text.";
     let mailer = outside.mailer.ok_or_else(|| Refusal::new(no_server))?;
-    let mut email = Email { to, cc: cc.unwrap_or_default(), bcc: bcc.unwrap_or_default(), subject, body };
-    email::check(&call, &mut email).await?;
-    let summary = format!("Send the email “{}”", email.subject);
+    let email = Email { to, cc: cc.unwrap_or_default(), bcc: bcc.unwrap_or_default(), subject, body };
+    let email = email::check(&call, email).await?;
+    let summary = msg!("Send the email “{subject}”", subject = email.subject());
     let send = async move { Output::of(send(mailer, call, email).await?) }.boxed();
     Ok(Write { connection: None, summary, company: None, version: None, present: None, send })
 }
 
-async fn send(mailer: Arc<Mailer>, call: CallContext, email: Email) -> Reply<Sent> {
+async fn send(mailer: Arc<Mailer>, call: CallContext, email: email::Checked) -> Reply<Sent> {
     let cleared = email::clear(&call, email).await?;
 
     let (id, recipients) = (cleared.id().to_string(), cleared.email().recipients().count());

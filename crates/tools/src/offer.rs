@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use plure_domain::text::slug;
 use plure_service::calls::Caller;
 use serde_json::{Map, Value, json};
 
@@ -80,9 +81,7 @@ pub fn quick_prompts(caller: &Caller) -> Vec<QuickPrompt> {
     const WORDS_IN_NAME: usize = 6;
     let mut prompts = Vec::<QuickPrompt>::new();
     for text in caller.usable_agent().into_iter().flat_map(|agent| agent.quick_prompts()) {
-        let folded = plure_domain::text::fold(text);
-        let words = folded.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-        let mut name = words.take(WORDS_IN_NAME).collect::<Vec<_>>().join("-");
+        let mut name = slug(text).split('-').take(WORDS_IN_NAME).collect::<Vec<_>>().join("-");
         if name.is_empty() || prompts.iter().any(|earlier| earlier.name == name) {
             name = format!("{name}_{}", prompts.len() + 1);
         }

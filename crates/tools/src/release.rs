@@ -117,8 +117,7 @@ async fn outcome(call: CallContext, Which { write_id, wait_seconds }: Which) -> 
     loop {
         let writes::Outcome { state, reason, result } = writes::outcome_for(&call, WriteId(write_id)).await?;
         if state.is_settled() || Instant::now() + POLL_EVERY > deadline {
-            let (reason, result) =
-                (Some(reason).filter(|it| !it.is_empty()), result.and_then(|it| it.as_object().cloned()));
+            let (reason, result) = (reason.map(|it| it.to_string()), result.and_then(|it| it.as_object().cloned()));
             return Ok(Outcome { status: state.key(), message: meaning_of(state), reason, result });
         }
         sleep(POLL_EVERY).await;

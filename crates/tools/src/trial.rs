@@ -21,9 +21,12 @@ impl Toolbox {
 
             Target::Mcp(_) => self.read_server(cx, id).await?.checks(),
         };
-        let failure =
-            checks.iter().find_map(|check| Some(format!("{}: {}", check.step, check.outcome.as_ref().err()?)));
-        connections::note_test(cx, id, failure.as_deref().map_or(Ok(()), Err)).await?;
+        let outcome = checks.iter().try_for_each(|Check { step, outcome }| {
+            let at_step =
+                |problem| Message::plain("{step}: {problem}").with("step", step.clone()).with("problem", problem);
+            outcome.clone().map(drop).map_err(at_step)
+        });
+        connections::note_test(cx, id, outcome).await?;
         Ok(checks)
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use plure_domain::{
-    ConnectionId, WriteId,
+    ConnectionId, Message, WriteId,
     audit::Action,
     connection::WriteMode,
     tools::WRITE_RESULT,
@@ -23,7 +23,7 @@ pub struct Write {
     /// `None` for an email.
     pub connection: Option<ConnectionId>,
     /// One line for an approver, such as "Change the sales order 101005".
-    pub summary: String,
+    pub summary: Message,
     /// An approval holds only for this company, and for this version of the record.
     pub company: Option<String>,
     pub version: Option<String>,
@@ -46,7 +46,7 @@ impl Write {
             Verdict::Hold => {
                 let Self { connection, summary, company, version, present, .. } = self;
                 let request = Request { arguments, company, version, present };
-                let write = writes::hold(&caller.in_tenant()?, &tool.name, connection, &summary, request).await?;
+                let write = writes::hold(&caller.in_tenant()?, &tool.name, connection, summary, request).await?;
                 Ok(Answer::Held { write, result: waiting(write) })
             }
             Verdict::Go => {

@@ -24,8 +24,7 @@ pub struct Remote {
 
 impl Remote {
     fn request(&self, method: Method, path: &str) -> Result<RequestBuilder> {
-        // The address is the user's own choice, so it may be a private one.
-        let client = Client::new(Networks::public_and(&["0.0.0.0/0".parse()?, "::/0".parse()?]));
+        let client = Client::new(Networks::all());
         Ok(client.request(method, &self.url.join(path)?)?.bearer_auth(self.key.trim()).timeout(TIMEOUT))
     }
 

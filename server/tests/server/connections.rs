@@ -1,6 +1,7 @@
 //! A connection and a waiting write, for `cases.txt`.
 
 use plure_domain::{
+    Message,
     connection::{ConnectionDefinition, Target, upstream::McpSettings},
     grant::Resource,
     writes::Mandate,
@@ -30,6 +31,7 @@ pub async fn objects(service: &Service, admin: &OpContext, member: &OpContext) -
     let call = on_behalf(service, behalf).await?.unwrap().in_tenant()?;
     let arguments = json!({"values": {"title": "<b>New</b>"}}).as_object().unwrap().clone();
     let request = Request { arguments, company: None, version: None, present: Some(json!({"title": "Old"})) };
-    let write = writes::hold(&call, "intranet_edit", Some(connection), "Edit a page", request).await?;
+    let write =
+        writes::hold(&call, "intranet_edit", Some(connection), Message::verbatim("Edit a page"), request).await?;
     Ok([("connection", connection.to_string()), ("members_write", write.to_string()), ("kind", "mcp".into())])
 }

@@ -8,42 +8,68 @@ mod remote;
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
-pub use entra::Entra;
-use plure_domain::odata::{Dialect, Table};
-pub use remote::{Remote, Request, Turns};
+use cache::Cache;
+use plure_domain::{
+    Message,
+    json::{self, Unreadable},
+    msg,
+    odata::{Dialect, Table},
+};
 use serde::Deserialize;
 
 use crate::http;
-use cache::Cache;
+
+pub use entra::Entra;
+pub use remote::{Remote, Request, Turns};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{}", self.message())]
 pub enum Error {
-    #[error("Microsoft Entra did not answer: {0}")]
     SignInUnreachable(String),
     /// `code` is the number after `AADSTS`.
-    #[error("Microsoft Entra refused the sign-in: {message}")]
-    SignInRefused { code: Option<u64>, message: String },
+    SignInRefused {
+        code: Option<u64>,
+        message: String,
+    },
     /// Nothing was sent.
-    #[error("it could not be reached: {0}")]
     Unreachable(String),
     /// Nothing was sent.
-    #[error("too many calls are waiting for it")]
     Busy,
-    #[error("the request would be longer than {0} bytes")]
     TooLong(usize),
     /// The request may have arrived.
-    #[error("its answer did not arrive: {0}")]
     NoAnswer(String),
-    #[error("its answer cannot be used: {0}")]
     Garbled(String),
     /// `message` is the service's own, if the answer was an OData error.
-    #[error("it answered {status}{}", message.as_ref().map(|message| format!(": {message}")).unwrap_or_default())]
-    Status { status: u16, message: Option<String>, retry_after: Option<Duration> },
+    Status {
+        status: u16,
+        message: Option<String>,
+        retry_after: Option<Duration>,
+    },
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
+    /// A clause, which the caller puts in a sentence.
+    pub fn message(&self) -> Message {
+        let quoted = |words: &String| words.trim_end_matches('.').to_owned();
+        match self {
+            Self::SignInUnreachable(cause) => msg!("Microsoft Entra did not answer: {cause}", cause = quoted(cause)),
+            Self::SignInRefused { message, .. } => {
+                msg!("Microsoft Entra refused the sign-in: {cause}", cause = quoted(message))
+            }
+            Self::Unreachable(cause) => msg!("it could not be reached: {cause}", cause = quoted(cause)),
+            Self::Busy => msg!("too many calls are waiting for it"),
+            Self::TooLong(limit) => msg!("the request would be longer than {limit} bytes", limit = *limit),
+            Self::NoAnswer(cause) => msg!("its answer did not arrive: {cause}", cause = quoted(cause)),
+            Self::Garbled(cause) => msg!("its answer cannot be used: {cause}", cause = quoted(cause)),
+            Self::Status { status, message: None, .. } => msg!("it answered {status}", status = u32::from(*status)),
+            Self::Status { status, message: Some(message), .. } => {
+                msg!("it answered {status}: {cause}", status = u32::from(*status), cause = quoted(message))
+            }
+        }
+    }
+
     pub fn status(&self) -> Option<u16> {
         match self {
             Self::Status { status, .. } => Some(*status),
@@ -153,9 +179,10 @@ fn garbled(why: impl ToString) -> Error {
 }
 
 fn parse_json(body: &[u8]) -> Result<serde_json::Value> {
-    let shape = serde_json::from_slice::<plure_domain::json::Shape>(body).map_err(|_| garbled("it is not JSON"))?;
-    shape.check().map_err(garbled)?;
-    serde_json::from_slice(body).map_err(garbled)
+    json::read(body).map_err(|fault| match fault {
+        Unreadable::Syntax(_) => garbled("it is not JSON"),
+        Unreadable::Shape(why) => garbled(why),
+    })
 }
 
 /// A service's own words, on one line and of a length that a page or a model can take.

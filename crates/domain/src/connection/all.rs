@@ -16,6 +16,7 @@ use crate::{
 pub struct Connections {
     all: Arc<[Connection]>,
     lists: Arc<HashMap<ConnectionId, Arc<ToolList>>>,
+    in_quarantine: usize,
 }
 
 /// A connection to another MCP server.
@@ -38,7 +39,13 @@ impl Connections {
     /// `lists` has one for each MCP server.
     pub fn new(mut all: Vec<Connection>, lists: HashMap<ConnectionId, Arc<ToolList>>) -> Self {
         all.sort_by_cached_key(|connection| crate::text::fold(connection.name()));
-        Self { all: all.into(), lists: lists.into() }
+        let in_quarantine = lists.values().map(|list| list.waiting().count()).sum();
+        Self { all: all.into(), lists: lists.into(), in_quarantine }
+    }
+
+    /// How many of the servers' tools wait for an administrator.
+    pub fn in_quarantine(&self) -> usize {
+        self.in_quarantine
     }
 
     /// In alphabetical order.
@@ -87,7 +94,7 @@ impl Connections {
         let list =
             |old: &ToolList| ToolList { revision: old.revision, entries: old.entries.iter().map(entry).collect() };
         let lists = self.lists.iter().map(|(id, old)| (*id, Arc::new(list(old))));
-        Self { all: self.all.clone(), lists: Arc::new(lists.collect()) }
+        Self::new(self.all.to_vec(), lists.collect())
     }
 
     /// Gives the connection `id`, if it is to an MCP server, a prefix of its own; one that it has already stays.

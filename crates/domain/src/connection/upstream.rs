@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Keyed, Problems, keyed, msg, text::fold};
+use crate::{
+    Keyed, Problems, keyed, msg,
+    text::{fold, slug},
+};
 
 /// It leaves most of a name's 64 characters to the tool.
 pub const PREFIX_LIMIT: usize = 20;
@@ -129,10 +132,7 @@ fn credential_in(address: &str) -> Option<String> {
 
 /// It leaves room for a number.
 fn stem_of(name: &str) -> String {
-    let folded = fold(name);
-    let words =
-        folded.trim_start_matches(|c: char| !c.is_ascii_lowercase()).split(|c: char| !c.is_ascii_alphanumeric());
-    let mut stem = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
+    let mut stem = slug(name).trim_start_matches(|c: char| !c.is_ascii_lowercase()).to_owned();
     stem.truncate(PREFIX_LIMIT - 3);
     if stem.is_empty() { "server".to_owned() } else { stem.trim_end_matches('-').to_owned() }
 }

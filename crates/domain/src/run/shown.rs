@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Answer, Call, Reply, Step, was_shortened};
-use crate::{audit::mask_secrets, json::Shape};
+use crate::{audit::mask_secrets, json};
 
 /// Of a call's arguments or result, or of a webhook's body, in bytes.
 const SHOWN: usize = 6_000;
@@ -19,8 +19,7 @@ pub fn masked(text: &str, own_mask: impl Fn(&mut Value)) -> String {
     };
     // An approved write's answer follows a sentence.
     let (lead, rest) = text.split_at(text.find(['{', '[']).unwrap_or(text.len()));
-    let is_json = serde_json::from_str::<Shape>(rest).is_ok_and(|shape| shape.check().is_ok());
-    match is_json.then(|| rest.parse::<Value>().ok()).flatten() {
+    match json::read::<Value>(rest.as_bytes()).ok() {
         Some(mut value) => {
             own_mask(&mut value);
             mask_secrets(&mut value);

@@ -7,13 +7,14 @@ mod token;
 
 use std::sync::Arc;
 
+use answer::Refused;
 use axum::{
     Extension, Json, Router,
     body::Bytes,
     extract::{DefaultBodyLimit, State},
-    http::{HeaderValue, StatusCode, header},
+    http::StatusCode,
     middleware::{from_fn, map_response},
-    response::{IntoResponse, Response},
+    response::IntoResponse,
     routing::{get, post},
 };
 use plure_connectors::http;
@@ -23,7 +24,7 @@ use plure_service::{
 };
 use serde_json::json;
 
-use answer::Refused;
+use crate::headers::never_stored;
 
 const REGISTER_PATH: &str = "/oauth/register";
 const REVOKE_PATH: &str = "/oauth/revoke";
@@ -56,11 +57,6 @@ impl AuthorizationServer {
             .layer(map_response(never_stored))
             .with_state(Arc::new(self))
     }
-}
-
-async fn never_stored(mut response: Response) -> Response {
-    response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
-    response
 }
 
 async fn register(

@@ -58,12 +58,7 @@ impl From<Failure> for ApiError {
                 };
                 (Code::InvalidRequest, details.iter().map(line).collect::<Vec<_>>().join("\n"))
             }
-            Failure::Other(error) => {
-                let reference = uuid::Uuid::now_v7().to_string();
-                tracing::error!(reference, %error, "a request to the API failed");
-                let unknown = || format!("The server could not do this. Give its operator this reference: {reference}");
-                (Code::InternalError, error.out_of_space().map_or_else(unknown, |message| message.to_string()))
-            }
+            Failure::Other(error) => (Code::InternalError, error.report("a request to the API failed")),
         };
         Self { error: ErrorBody { code, message, details } }
     }

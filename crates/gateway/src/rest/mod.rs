@@ -8,16 +8,16 @@ mod transfer;
 
 use axum::{
     Json, Router,
-    http::{HeaderValue, header},
     middleware::map_response,
-    response::Response,
     routing::{any, get},
 };
-pub use document::document;
+use error::ApiError;
 use plure_service::{Service, api::Code};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use error::ApiError;
+use crate::headers::never_stored;
+
+pub use document::document;
 
 pub const DOCUMENT_PATH: &str = "/v1/openapi.json";
 
@@ -41,9 +41,6 @@ pub fn router(service: Service) -> Router {
         .route(DOCUMENT_PATH, get(async || Json(document())))
         .method_not_allowed_fallback(no_such_method)
         .route("/v1/{*rest}", any(no_such_route))
-        .layer(map_response(async |mut response: Response| {
-            response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
-            response
-        }))
+        .layer(map_response(never_stored))
         .with_state(service)
 }

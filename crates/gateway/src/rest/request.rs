@@ -5,7 +5,7 @@ use std::str::FromStr;
 use axum::{
     body::Body,
     extract::{FromRequestParts, Path, Query},
-    http::{Uri, header, request::Parts},
+    http::{Uri, request::Parts},
 };
 use plure_bodies::Room;
 use plure_domain::json::Shape;
@@ -17,6 +17,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::error::{Answer, ApiError};
+use crate::bearer;
 
 pub struct Key(pub KeyContext);
 
@@ -24,10 +25,8 @@ impl FromRequestParts<Service> for Key {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, service: &Service) -> Answer<Self> {
-        let sent = parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
         let absent = || Code::Unauthorized.saying("Send an API key in the header “Authorization: Bearer KEY”.");
-        let (_, token) = sent.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).ok_or_else(absent)?;
-        Ok(Self(api::authenticate(service, token.trim()).await?))
+        Ok(Self(api::authenticate(service, bearer(&parts.headers).ok_or_else(absent)?).await?))
     }
 }
 

@@ -18,10 +18,12 @@ use plure_domain::{
     scim::{INVALID_SYNTAX, INVALID_VALUE, Resource, UNIQUENESS, fault, parse_filter},
 };
 use plure_service::{
-    Error, Result, Service, random_token,
+    Error, Result, Service,
     scim::{Change, Directory, Listed, PAGE_LIMIT, PATH, Query, groups, users},
 };
 use serde_json::{Value, json};
+
+use crate::bearer;
 
 const MESSAGES: &str = "urn:ietf:params:scim:api:messages:2.0";
 
@@ -59,22 +61,15 @@ async fn answer(State(edge): State<Arc<Edge>>, request: Request) -> Response {
             let status = if problem.field == UNIQUENESS { StatusCode::CONFLICT } else { StatusCode::BAD_REQUEST };
             refusal(status, &problem.field, problem.message)
         }
-        error => {
-            let reference = &random_token()[..12];
-            tracing::error!(reference, %error, "a SCIM request failed");
-            let unknown = || format!("The server could not do this. Reference: {reference}");
-            let detail = error.out_of_space().map_or_else(unknown, |message| message.to_string());
-            refusal(StatusCode::INTERNAL_SERVER_ERROR, "", detail)
-        }
+        error => refusal(StatusCode::INTERNAL_SERVER_ERROR, "", error.report("a SCIM request failed")),
     })
 }
 
 impl Edge {
     async fn answer(&self, request: Request) -> Result<Response> {
         let (parts, body) = request.into_parts();
-        let presented = parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-        let token = presented.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).unwrap_or_default().1;
-        let Some(directory) = &Directory::of_token(&self.service, token.trim()).await? else {
+        let token = bearer(&parts.headers).unwrap_or_default();
+        let Some(directory) = &Directory::of_token(&self.service, token).await? else {
             let refused =
                 refusal(StatusCode::UNAUTHORIZED, "", "Send the tenant's provisioning token as a bearer token.");
             return Ok(([(header::WWW_AUTHENTICATE, "Bearer")], refused).into_response());
@@ -171,11 +166,6 @@ fn query(encoded: &str) -> Result<Query> {
 }
 
 fn resource(body: &[u8]) -> Result<Resource> {
-    let unreadable =
-        |cause: &dyn ToString| fault(INVALID_SYNTAX, format!("The body must be a JSON object: {}", cause.to_string()));
-    serde_json::from_slice::<Shape>(body)
-        .map_err(|error| unreadable(&error))?
-        .check()
-        .map_err(|fault| unreadable(&fault))?;
-    Ok(serde_json::from_slice(body).map_err(|error| unreadable(&error))?)
+    let unreadable = |cause| fault(INVALID_SYNTAX, format!("The body must be a JSON object: {cause}"));
+    Ok(plure_domain::json::read(body).map_err(unreadable)?)
 }

@@ -47,7 +47,9 @@ async fn fetch(mailpit: &str, path: &str) -> String {
 async fn an_email_arrives_with_only_the_headers_and_recipients_asked_for() {
     let (Ok(smtp), Ok(mailpit)) = (std::env::var("PLURE_TEST_SMTP_URL"), std::env::var("PLURE_TEST_MAILPIT_URL"))
     else {
-        return eprintln!("Skipped: this needs the Mailpit that scripts/test starts.");
+        // The harness would swallow `eprintln!` from a test that passes.
+        let notice = b"Skipped the email's arrival: it needs the Mailpit that scripts/test starts.\n";
+        return std::io::Write::write_all(&mut std::io::stderr(), notice).unwrap();
     };
     let ((site, client), mark) = (sender(Some(&smtp)).await, random_token());
     for (argument, value, words) in [

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use plure_connectors::models::{self, Failure};
 use plure_domain::{
     area::Level,
-    model::{Model, Money, SHORTEST_REPLY},
+    model::{Model, ModelDefinition, Money, SHORTEST_REPLY},
     run::{Step, Stop},
     tools::{self, TOOLS, ToolGroup},
 };
@@ -68,9 +68,7 @@ impl Execution {
         let answered = self.unless_interrupted(asking, &partial).await;
         // Only a question that was turned away is free.
         if answered.as_ref().map_or(true, |answered| answered.is_err() && received > 0) {
-            let [input, output] = [size.bytes, received].map(|bytes| bytes.div_ceil(BYTES_PER_TOKEN) as u32);
-            let (input, output) = (input.min(input_tokens), output.min(reply_tokens));
-            self.note(Step::BrokeOff { tokens: input + output, cost: model.cost(input, output) });
+            self.note(broke_off(model, (size.bytes, input_tokens), (received, reply_tokens)));
         }
         let mut reply = match answered? {
             Ok(reply) => reply,
@@ -86,6 +84,16 @@ impl Execution {
         let ran_out = reply.is_cut_off && reply_tokens < model.reply_tokens && most > Money(0);
         self.note(Step::Replied(reply));
         if ran_out { Err(Stop::Budget.into()) } else { Ok(()) }
+    }
+
+    /// The server that asked for it stopped without a word. The steps are as they were, so the question is too.
+    pub async fn charge_lost_reply(&mut self, received: usize) -> Flow {
+        let call = self.caller().await?;
+        let model = &self.model(&call)?.definition;
+        let briefing = conversation::briefing(&self.runner, &call, self.lease.is_chat());
+        let (_, size) = conversation::turns(&self.log, self.lease.id(), model, briefing.size)?;
+        self.note(broke_off(model, (size.bytes, self.most_tokens(size)), (received, model.reply_tokens)));
+        Ok(())
     }
 
     /// The one that the run began with.
@@ -118,6 +126,12 @@ impl Execution {
         self.store(Then::GoOn).await?;
         self.unless_interrupted(sleep(failure.retry_after.unwrap_or(wait).min(LONGEST_WAIT)), &Mutex::default()).await
     }
+}
+
+/// The question and the reply are each given as their bytes, and the most tokens that they can have had.
+fn broke_off(model: &ModelDefinition, question: (usize, u32), reply: (usize, u32)) -> Step {
+    let [input, output] = [question, reply].map(|(bytes, most)| most.min(bytes.div_ceil(BYTES_PER_TOKEN) as u32));
+    Step::BrokeOff { tokens: input + output, cost: model.cost(input, output) }
 }
 
 /// Whether it has any tool but those that are always on. A write counts even where this run may make none.

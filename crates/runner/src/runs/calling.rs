@@ -4,7 +4,7 @@ use parking_lot::Mutex;
 use plure_domain::{
     RunId, WriteId,
     audit::Outcome,
-    json::Shape,
+    json,
     run::{Answer, CALLS_PER_REPLY, Call, CallEnding, Step, Stop, shortened},
     tools::DELEGATE,
     writes::WriteState,
@@ -101,6 +101,7 @@ impl Execution {
             WriteState::Unknown => CallEnding::Unknown,
             WriteState::Rejected | WriteState::Expired | WriteState::Cancelled => CallEnding::Refused,
         };
+        let reason = reason.map(|reason| reason.to_string()).unwrap_or_default();
         let result = result.map(|result| result.to_string()).unwrap_or_default();
         self.answer(call, ending, format!("{} {reason}{result}", meaning_of(state)).trim_end());
         if state == WriteState::Expired { Err(Stop::ApprovalExpired.into()) } else { Ok(()) }
@@ -124,10 +125,7 @@ impl Execution {
 }
 
 fn read(arguments: &str) -> Result<Map<String, Value>, String> {
-    let malformed = |cause: &dyn std::fmt::Display| {
+    json::read(arguments.as_bytes()).map_err(|cause| {
         format!("The arguments are not a JSON object ({cause}). Call again with ones that follow the tool's schema.")
-    };
-    let shape = serde_json::from_str::<Shape>(arguments).map_err(|cause| malformed(&cause))?;
-    shape.check().map_err(|cause| malformed(&cause))?;
-    serde_json::from_str(arguments).map_err(|cause| malformed(&cause))
+    })
 }

@@ -100,6 +100,9 @@ impl Execution {
             return Err(Stop::Internal.into());
         }
         self.note(Step::Resumed);
+        if let Some(received) = self.lease.lost_reply() {
+            self.charge_lost_reply(received).await?;
+        }
         self.store(Then::GoOn).await.map(drop)
     }
 

@@ -14,9 +14,9 @@ use serde_json::json;
 use crate::{
     DAY, Paged, Paging,
     audit::Actor,
-    random_token,
+    people, random_token,
     secrets::digest,
-    store::{api_confirmation, api_key, membership, prelude::*},
+    store::{api_confirmation, api_key, prelude::*},
 };
 
 const PREFIX: &str = "plure_key_";
@@ -152,12 +152,9 @@ pub(crate) async fn revoke_all_of(
 
 /// Call it once the memberships have been changed.
 pub(crate) async fn revoke_of_deactivated(tx: &mut Transaction) -> Result<()> {
-    let here = membership::Entity::find().filter(membership::Column::TenantId.eq(tx.tenant.id));
-    let deactivated =
-        here.filter(membership::Column::Active.eq(false)).select_only().column(membership::Column::UserId);
     let theirs = api_key::Entity::find()
         .filter(api_key::Column::TenantId.eq(tx.tenant.id))
-        .filter(api_key::Column::UserId.in_subquery(deactivated.into_query()));
+        .filter(api_key::Column::UserId.in_subquery(people::deactivated_ids(tx.tenant.id)));
     for key in theirs.all(&tx.db).await? {
         end(tx, key).await?;
     }

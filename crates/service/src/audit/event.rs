@@ -98,6 +98,6 @@ impl Event {
 }
 
 /// PostgreSQL's text cannot hold a NUL, so a name shows its symbol. Details are JSON, which keeps it as an escape.
-pub fn storable(name: &str) -> String {
+pub(super) fn storable(name: &str) -> String {
     name.replace('\0', "␀")
 }

@@ -12,7 +12,7 @@ mod verify;
 
 pub use activity::{Activity, Tally};
 pub(crate) use chain::{Head, append, start};
-pub(crate) use event::{Actor, Event, storable};
+pub(crate) use event::{Actor, Event};
 pub use export::Format;
 pub use list::{Cursor, Filter, Log, Page, Row};
 pub use retention::{prune, retention_days, set_retention_days};

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use parking_lot::RwLock;
-use plure_domain::{ConnectionId, connection::Connection, people::Standing};
+use plure_domain::{ConnectionId, Message, connection::Connection, people::Standing};
 use secrecy::SecretString;
 
 use crate::{
@@ -50,7 +50,7 @@ impl CallContext {
     }
 
     /// See [`super::note_health`].
-    pub async fn note_health(&self, id: ConnectionId, outcome: Result<(), &str>) {
+    pub async fn note_health(&self, id: ConnectionId, outcome: Result<(), Message>) {
         super::note_health(&self.op().service, id, outcome).await;
     }
 }

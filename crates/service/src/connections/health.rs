@@ -3,12 +3,9 @@
 use std::collections::HashMap;
 
 use parking_lot::Mutex;
-use plure_domain::{ConnectionId, people::Standing};
+use plure_domain::{ConnectionId, Message, people::Standing};
 
-use crate::{
-    audit::storable,
-    store::{connection, prelude::*},
-};
+use crate::store::{connection, prelude::*};
 
 /// The same news again is written at most this often, since it comes with every call.
 const PRECISION: Millis = 10_000;
@@ -17,12 +14,12 @@ const ERROR_LIMIT: usize = 1_000;
 #[derive(Clone, Debug, Default)]
 pub struct Health {
     pub worked_at: Option<Millis>,
-    pub last_error: Option<(Millis, String)>,
+    pub last_error: Option<(Millis, Message)>,
 }
 
 impl Health {
     pub(super) fn of(row: connection::Model) -> Self {
-        Self { worked_at: row.worked_at, last_error: row.failed_at.zip(row.last_error) }
+        Self { worked_at: row.worked_at, last_error: row.failed_at.zip(row.last_error.map(|error| error.0)) }
     }
 
     /// `None` until it has been tried.
@@ -37,7 +34,7 @@ impl Health {
 pub struct Noted(Mutex<HashMap<ConnectionId, (bool, Millis)>>);
 
 /// An error is a fault of the link, such as a refused secret or no answer, and not a refusal of one call.
-pub async fn note_health(service: &Service, id: ConnectionId, outcome: Result<(), &str>) {
+pub async fn note_health(service: &Service, id: ConnectionId, outcome: Result<(), Message>) {
     let now = service.now();
     {
         let mut noted = service.noted_health.0.lock();
@@ -50,8 +47,7 @@ pub async fn note_health(service: &Service, id: ConnectionId, outcome: Result<()
     match outcome {
         Ok(()) => changes.worked_at = Set(Some(now)),
         Err(error) => {
-            let error = storable(&error.chars().take(ERROR_LIMIT).collect::<String>());
-            (changes.failed_at, changes.last_error) = (Set(Some(now)), Set(Some(error)));
+            (changes.failed_at, changes.last_error) = (Set(Some(now)), Set(Some(Json(error.shortened(ERROR_LIMIT)))));
         }
     }
     let update = connection::Entity::update_many().set(changes).filter(connection::Column::Id.eq(id));
@@ -60,7 +56,7 @@ pub async fn note_health(service: &Service, id: ConnectionId, outcome: Result<()
     }
 }
 
-pub async fn note_test(cx: &OpContext, id: ConnectionId, outcome: Result<(), &str>) -> Result<()> {
+pub async fn note_test(cx: &OpContext, id: ConnectionId, outcome: Result<(), Message>) -> Result<()> {
     super::find(cx.read(Standing::Administrator)?, cx, id).await?;
     cx.service.noted_health.forget(id);
     note_health(&cx.service, id, outcome).await;

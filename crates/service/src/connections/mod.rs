@@ -8,7 +8,7 @@ pub use credential::{Credential, credential, credential_for_server};
 pub(crate) use health::Noted;
 pub use health::{Health, note_health, note_test};
 use plure_domain::{
-    ConnectionId, Problems,
+    ConnectionId, Message, Problems,
     area::Endpoint,
     audit::{Action, ObjectKind},
     connection::{Connection, ConnectionDefinition, SECRET_LIMIT, SERVERS_LIMIT},
@@ -155,7 +155,7 @@ pub async fn update(
     let mut changes = connection::ActiveModel { id: Set(id), revision: Set(row.revision + 1), ..Default::default() };
     if has_moved {
         (changes.worked_at, changes.failed_at, changes.last_error) = (Set(None), Set(None), Set(None));
-        cancel_writes(&mut tx, id, "The connection was pointed at another address.").await?;
+        cancel_writes(&mut tx, id, msg!("The connection was pointed at another address.")).await?;
     }
     let (mut gone, kept) = (before.areas(id), definition.areas(id));
     gone.retain(|area| !kept.contains(area));
@@ -168,7 +168,7 @@ pub async fn update(
     tx.commit_with(event).await
 }
 
-async fn cancel_writes(tx: &mut Transaction, id: ConnectionId, reason: &str) -> Result<()> {
+async fn cancel_writes(tx: &mut Transaction, id: ConnectionId, reason: Message) -> Result<()> {
     writes::cancel_where(tx, Condition::all().add(held_write::Column::ConnectionId.eq(id)), reason).await
 }
 
@@ -190,7 +190,7 @@ pub async fn set_disabled(cx: &OpContext, id: ConnectionId, disabled: bool) -> R
 pub async fn delete(cx: &OpContext, id: ConnectionId) -> Result<()> {
     let mut tx = cx.begin(Standing::Administrator).await?;
     let Json(definition) = find(&tx.db, cx, id).await?.definition;
-    cancel_writes(&mut tx, id, "The connection was deleted.").await?;
+    cancel_writes(&mut tx, id, msg!("The connection was deleted.")).await?;
     roles::forget_areas(&tx, &definition.areas(id)).await?;
     connection::Entity::delete_by_id(id).exec(&tx.db).await?;
     tx.changes_policy();

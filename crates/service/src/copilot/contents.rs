@@ -1,13 +1,10 @@
 //! A package's files: an app manifest (1.30), a declarative agent (1.8) and an MCP plugin (2.4).
 
-use std::io::{Cursor, Write};
-
-use plure_domain::{Keyed, agent::Agent, grant::CopilotTools, text::fold};
+use plure_domain::{Keyed, agent::Agent, grant::CopilotTools, text::slug};
 use serde_json::{Value, json};
-use zip::{ZipWriter, write::SimpleFileOptions};
 
 use super::{Archive, Server};
-use crate::{Error, Result, secrets::digest, store::copilot_package};
+use crate::{Result, secrets::digest, store::copilot_package, transfer};
 
 const APP_SCHEMA: &str = "https://developer.microsoft.com/json-schemas/teams/v1.30/MicrosoftTeams.schema.json";
 const AGENT_SCHEMA: &str = "https://developer.microsoft.com/json-schemas/copilot/declarative-agent/v1.8/schema.json";
@@ -43,16 +40,12 @@ impl Contents<'_> {
     }
 
     pub fn archive(&self) -> Result<Archive> {
-        let documents = self.documents().into_iter().map(|(name, json)| (name, format!("{json:#}\n").into_bytes()));
-        let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-        for (name, bytes) in documents.chain([COLOR_ICON, OUTLINE_ICON].map(|(name, png)| (name, png.to_vec()))) {
-            zip.start_file(name, SimpleFileOptions::default()).map_err(Error::internal)?;
-            zip.write_all(&bytes).map_err(Error::internal)?;
-        }
-        let name = fold(self.agent.name());
-        let words = name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-        let stem: Vec<_> = words.take(8).chain([self.package.endpoint.0.key(), "copilot"]).collect();
-        let bytes = zip.finish().map_err(Error::internal)?.into_inner();
+        let documents: Vec<_> =
+            self.documents().into_iter().map(|(name, json)| (name, format!("{json:#}\n"))).collect();
+        let files = documents.iter().map(|(name, text)| (*name, text.as_bytes()));
+        let (bytes, name) = (transfer::zip(files.chain([COLOR_ICON, OUTLINE_ICON]))?, slug(self.agent.name()));
+        let stem: Vec<_> =
+            name.split_terminator('-').take(8).chain([self.package.endpoint.0.key(), "copilot"]).collect();
         Ok(Archive { file_name: format!("{}-{}.zip", stem.join("-"), self.version()), bytes })
     }
 

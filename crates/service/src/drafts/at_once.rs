@@ -6,7 +6,7 @@ use plure_domain::{
     policy::Policy,
 };
 
-use super::{Origin, review, subject, write};
+use super::{Origin, checks, decide, subject, write};
 use crate::store::{draft, prelude::*};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -29,11 +29,11 @@ pub async fn put_forward(
     subject::check(policy, subject, &mut content, None, proposer, plure_domain::fit::Stage::Saving)?.or_ok()?;
     let mut draft = write(tx, policy, subject, None, content, Origin { base_version: None, client }).await?;
     if *route != Route::Publish {
-        review::submit_in(tx, policy, &mut draft).await?;
+        decide::submit_in(tx, policy, &mut draft).await?;
         let diff = subject::diff(policy, subject, &draft.content.0);
         return Ok((draft, diff));
     }
-    let diff = review::check_publishable(tx, policy, &draft).await?;
-    review::publish_in(tx, policy, &mut draft).await?;
+    let diff = checks::check_publishable(tx, policy, &draft).await?;
+    decide::publish_in(tx, policy, &mut draft).await?;
     Ok((draft, diff))
 }

@@ -35,16 +35,6 @@ pub struct Filter {
     pub subjects: Option<Vec<Subject>>,
 }
 
-/// Proposals that wait for someone other than their author.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Waiting {
-    pub agents: u64,
-    pub skills: u64,
-    pub writes: u64,
-    /// Other MCP servers', in quarantine.
-    pub tools: u64,
-}
-
 pub(super) async fn summaries(cx: &OpContext, query: sea_orm::Select<draft::Entity>) -> Result<Vec<Summary>> {
     use draft::Column::*;
     let columns =
@@ -95,22 +85,23 @@ pub async fn authors(cx: &OpContext) -> Result<Vec<(UserId, String)>> {
     Ok(authors)
 }
 
-/// What the caller could decide on now.
-pub async fn waiting(cx: &OpContext) -> Result<Waiting> {
-    use draft::Column::*;
-    let mut waiting = Waiting { writes: crate::writes::waiting(cx).await?, ..Waiting::default() };
-    let Ok(db) = cx.read(Standing::Reviewer) else { return Ok(waiting) };
-    if cx.is(Standing::Administrator) {
-        waiting.tools =
-            cx.policy().await?.connections.servers().flat_map(|server| server.tools.waiting()).count() as u64;
-    }
-    let others = of_tenant(cx.tenant().id).filter(State.eq(Key(DraftState::InReview))).filter(AuthorId.ne(cx.user()));
-    let counts = others.select_only().column(Kind).column_as(Id.count(), "count").group_by(Kind);
-    for (Key(kind), count) in counts.into_tuple::<(_, i64)>().all(db).await? {
-        match kind {
-            SubjectKind::Agent | SubjectKind::Import => waiting.agents += count as u64,
-            SubjectKind::Skill => waiting.skills = count as u64,
-        }
-    }
-    Ok(waiting)
+fn for_callers_decision(cx: &OpContext) -> sea_orm::Select<draft::Entity> {
+    let in_review = of_tenant(cx.tenant().id).filter(draft::Column::State.eq(Key(DraftState::InReview)));
+    in_review.filter(draft::Column::AuthorId.ne(cx.user()))
+}
+
+/// Others' proposals on which the caller could decide, latest first.
+pub(crate) async fn to_review(cx: &OpContext, paging: Paging) -> Result<Paged<Summary>> {
+    let Ok(db) = cx.read(Standing::Reviewer) else { return Ok(paging.of([])) };
+    let (query, page) = paging.narrow(db, for_callers_decision(cx)).await?;
+    let latest = query.order_by_desc(draft::Column::UpdatedAt).order_by_desc(draft::Column::Id);
+    Ok(page.holding(if page.total == 0 { Vec::new() } else { summaries(cx, latest).await? }))
+}
+
+/// How many of each kind [`to_review`] has.
+pub(crate) async fn count_to_review(cx: &OpContext) -> Result<Vec<(Key<SubjectKind>, i64)>> {
+    use draft::Column::{Id, Kind};
+    let Ok(db) = cx.read(Standing::Reviewer) else { return Ok(Vec::new()) };
+    let counts = for_callers_decision(cx).select_only().column(Kind).column_as(Id.count(), "count").group_by(Kind);
+    Ok(counts.into_tuple().all(db).await?)
 }

@@ -3,15 +3,22 @@
 //! Every change to a definition takes this path, whatever started it: an edit, a move, a copy or a rollback.
 
 mod at_once;
+mod checks;
+mod decide;
 mod list;
 pub mod proposals;
 mod recent_diffs;
 mod review;
 mod save;
+mod start;
 mod subject;
+mod write;
 
 pub(crate) use at_once::{Route, put_forward};
-pub use list::{Filter, Summary, Waiting, authors, list, waiting};
+pub(crate) use checks::{check_own, check_revision, not_now};
+pub use decide::{bring_up_to_date, comment, publish, reject, send_back, submit, withdraw};
+pub use list::{Filter, Summary, authors, list};
+pub(crate) use list::{count_to_review, to_review};
 use plure_domain::{
     DraftId, Message, TenantId,
     audit::Action,
@@ -20,11 +27,13 @@ use plure_domain::{
     people::Standing,
 };
 pub(crate) use recent_diffs::RecentDiffs;
-pub use review::{Note, Review, bring_up_to_date, comment, publish, reject, review, send_back, submit, withdraw};
-pub(crate) use review::{check_own, check_revision};
-pub use save::{Edit, Editing, Saved, Start, Then, open_for_editing, save, start};
-pub(crate) use save::{Origin, copy_of, own_open, write};
+pub use review::{Note, Review, review};
+pub use save::{Edit, Editing, Then, open_for_editing, save};
+pub(crate) use start::copy_of;
+pub use start::{Start, start};
 pub(crate) use subject::install;
+pub use write::Saved;
+pub(crate) use write::{Origin, new_subject, own_open, write};
 
 use crate::store::{draft, draft_note, prelude::*};
 

@@ -50,11 +50,7 @@ impl Table {
 
     /// Without the spaces round it. Empty if the file lacks the column.
     pub fn cell<'a>(&self, row: &'a Row, column: Column) -> &'a str {
-        self.untrimmed(row, column).trim()
-    }
-
-    pub fn untrimmed<'a>(&self, row: &'a Row, column: Column) -> &'a str {
-        self.position(column).map_or("", |position| &row.cells[position])
+        self.position(column).map_or("", |position| row.cells[position].trim())
     }
 
     /// Says where in the file `problem` is.

@@ -17,6 +17,7 @@ use crate::{
     profile,
     secrets::{digest, random_token},
     store::{access_token, grant, grant_tenant, platform_agent, prelude::*, user},
+    tenants,
 };
 
 /// What a person decides about a grant, once its endpoint and first tenant are known.
@@ -132,7 +133,7 @@ pub(crate) async fn open(service: &Service, db: &DatabaseTransaction, wanted: Wa
     }
     // All of the tenants before the first audit chain, which is the order in which everything else locks them.
     let rows = store::tenant::Entity::find().filter(store::tenant::Column::Id.is_in(tenants.clone()));
-    rows.order_by_asc(store::tenant::Column::Id).lock(sea_orm::sea_query::LockType::NoKeyUpdate).all(db).await?;
+    tenants::lock(db, rows).await?;
     insert(db, grant.clone()).await?;
     for tenant_id in tenants {
         match resource {

@@ -14,7 +14,8 @@ use super::{live, live_in};
 use crate::{
     StaffContext,
     audit::{self, Actor},
-    store::{access_token, authorization_code, grant, grant_tenant, membership, prelude::*, refresh_token, user},
+    people,
+    store::{access_token, authorization_code, grant, grant_tenant, prelude::*, refresh_token, user},
 };
 
 const GRANTS_PER_STATEMENT: usize = 1_000;
@@ -122,9 +123,7 @@ pub async fn revoke_for_staff(cx: &StaffContext, id: GrantId) -> Result<()> {
 
 /// Call it once the memberships have been changed.
 pub(crate) async fn revoke_of_deactivated(tx: &Transaction) -> Result<()> {
-    let here = membership::Entity::find().filter(membership::Column::TenantId.eq(tx.tenant.id));
-    let deactivated =
-        here.filter(membership::Column::Active.eq(false)).select_only().column(membership::Column::UserId);
-    let theirs = live_in(tx.tenant.id, tx.now).add(grant::Column::UserId.in_subquery(deactivated.into_query()));
+    let theirs =
+        live_in(tx.tenant.id, tx.now).add(grant::Column::UserId.in_subquery(people::deactivated_ids(tx.tenant.id)));
     Revocation::within(tx).apply(&tx.db, theirs).await.map(drop)
 }

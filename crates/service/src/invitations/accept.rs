@@ -16,7 +16,7 @@ use crate::{
     context::check_not_suspended,
     people,
     secrets::digest,
-    store::{invitation, invitation_link, membership, prelude::*, tenant, user},
+    store::{invitation, invitation_link, membership, prelude::*, user},
     tenants,
 };
 
@@ -41,7 +41,7 @@ async fn live(db: &impl ConnectionTrait, now: Millis, token: &str) -> Result<inv
 pub async fn offer(service: &Service, token: &str) -> Result<Offer> {
     let db = &service.db.reader;
     let row = live(db, service.now(), token).await?;
-    let tenant = tenant::Entity::find_by_id(row.tenant_id).one(db).await?.ok_or(Error::NotFound)?;
+    let tenant = tenants::find(db, row.tenant_id).await?;
     Ok(Offer {
         tenant_name: tenant.name,
         tenant_slug: tenant.slug,

@@ -11,7 +11,6 @@ use plure_domain::{
     policy::Policy,
     text::Search,
 };
-use sea_orm::sea_query::LikeExpr;
 
 use super::{Invited, event, first_delivery, of_tenant, send};
 use crate::{
@@ -34,13 +33,8 @@ pub struct Invitation {
 }
 
 fn filtered(cx: &OpContext, filter: &Filter) -> sea_orm::Select<invitation::Entity> {
-    let mut query = of_tenant(cx.tenant().id);
-    for word in Search::new(&filter.search).words() {
-        // No address or name has a NUL, which PostgreSQL refuses, or a line break: either way nothing matches.
-        let word = word.replace('!', "!!").replace('%', "!%").replace('_', "!_").replace('\0', "\n");
-        query = query.filter(invitation::Column::Folded.like(LikeExpr::new(format!("%{word}%")).escape('!')));
-    }
-    query
+    of_tenant(cx.tenant().id)
+        .filter(store::matches(invitation::Column::Folded, &Search::new(&filter.search)))
         .apply_if(filter.standing, |query, standing| query.filter(invitation::Column::Standing.eq(Key(standing))))
         .apply_if(filter.role, |query, role| query.filter(invitation::Column::Roles.contains(role.to_string())))
 }

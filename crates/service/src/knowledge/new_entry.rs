@@ -23,8 +23,7 @@ impl NewEntry {
     pub fn typed(title: &str, content: &str) -> Result<Self> {
         let (mut title, mut content, mut problems) = (title.to_owned(), content.trim().to_owned(), Problems::default());
         problems.check_name("title", &mut title, TITLE_LIMIT);
-        problems.check_text("content", &mut content, TYPED_LIMIT);
-        problems.check_filled("content", &content);
+        problems.check_prose("content", &mut content, TYPED_LIMIT);
         problems.or_ok()?;
         Ok(Self::of(Kind::Typed, title, content.into_bytes()))
     }

@@ -102,8 +102,7 @@ impl<'a> Matches<'a> {
 
 async fn rank(cx: &OpContext, entries: &[Entry], query: &str) -> Result<Found> {
     let (mut query, mut problems) = (query.to_owned(), Problems::default());
-    problems.check_text("query", &mut query, QUERY_LIMIT);
-    problems.check_filled("query", &query);
+    problems.check_prose("query", &mut query, QUERY_LIMIT);
     problems.or_ok()?;
     let (service, tenant, terms) = (&cx.service, cx.tenant().id, ranking::terms(&query));
     let stems: Vec<_> = terms.iter().flatten().collect();

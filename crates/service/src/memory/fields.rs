@@ -2,7 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use plure_domain::{Message, memory::ENTRIES_LIMIT, msg};
+use plure_domain::{
+    Message,
+    json::{self, Unreadable},
+    memory::ENTRIES_LIMIT,
+    msg,
+};
 use serde_json::Value;
 
 use crate::files::{
@@ -127,12 +132,12 @@ fn of_table(bytes: &[u8]) -> Result<File, Message> {
 }
 
 fn of_json(bytes: &[u8]) -> Result<File, Message> {
-    let text = files::text(bytes);
-    let not_json = |error: serde_json::Error| {
-        msg!("Line {line}, column {column}: this is not valid JSON.", line = error.line(), column = error.column())
-    };
-    serde_json::from_str::<plure_domain::json::Shape>(&text).map_err(not_json)?.check()?;
-    let json: Value = serde_json::from_str(&text).map_err(not_json)?;
+    let json: Value = json::read(files::text(bytes).as_bytes()).map_err(|fault| match fault {
+        Unreadable::Syntax(at) => {
+            msg!("Line {line}, column {column}: this is not valid JSON.", line = at.line(), column = at.column())
+        }
+        Unreadable::Shape(why) => why,
+    })?;
     let items = json.get("entries").unwrap_or(&json).as_array();
     let items = items.ok_or_else(|| msg!("The JSON must be a list of entries, or have one under “entries”."))?;
     check_count(items.len())?;

@@ -9,7 +9,7 @@ use plure_domain::{
     people::Standing,
     text::Search,
 };
-use sea_orm::sea_query::{LikeExpr, NullOrdering};
+use sea_orm::sea_query::NullOrdering;
 
 use super::{Stored, live, visible};
 use crate::{
@@ -19,10 +19,6 @@ use crate::{
         prelude::*,
     },
 };
-
-/// Each word of a search becomes a condition, and both databases limit how many and how long those can be.
-const SEARCH_WORDS: usize = 20;
-const SEARCH_WORD_LIMIT: usize = 500;
 
 keyed! {
     pub enum Order {
@@ -58,12 +54,6 @@ fn readable(cx: &OpContext) -> sea_orm::Select<memory_entry::Entity> {
     visible(cx.tenant().id, cx.user(), cx.standing(), cx.now())
 }
 
-fn containing(word: &str) -> LikeExpr {
-    // PostgreSQL would refuse a NUL. No entry holds one, so it gives way to a letter that folded text never holds.
-    let word: String = word.chars().take(SEARCH_WORD_LIMIT).map(|c| if c == '\0' { 'Ñ' } else { c }).collect();
-    LikeExpr::new(format!("%{}%", word.replace('!', "!!").replace('%', "!%").replace('_', "!_"))).escape('!')
-}
-
 async fn with_names(cx: &OpContext, rows: Vec<memory_entry::Model>) -> Result<Vec<Stored>> {
     let names = cx.names(rows.iter().filter_map(|row| row.owner_id).collect::<Vec<_>>()).await?;
     let stored = |row: memory_entry::Model| Stored {
@@ -80,7 +70,7 @@ async fn with_names(cx: &OpContext, rows: Vec<memory_entry::Model>) -> Result<Ve
 
 pub async fn list(cx: &OpContext, filter: &Filter, paging: Paging) -> Result<Paged<Stored>> {
     let db = cx.read(Standing::Member)?;
-    let mut query = readable(cx)
+    let query = readable(cx)
         .filter(if filter.deleted { Column::DeletedAt.is_not_null() } else { Column::DeletedAt.is_null() })
         .apply_if(filter.kind, |query, kind| query.filter(Column::Kind.eq(Key(kind))))
         .apply_if(filter.area, |query, area| query.filter(Column::Area.eq(Key(area))))
@@ -89,10 +79,8 @@ pub async fn list(cx: &OpContext, filter: &Filter, paging: Paging) -> Result<Pag
         .apply_if(filter.scope, |query, scope| match scope {
             Scope::Tenant => query.filter(Column::OwnerId.is_null()),
             Scope::User => query.filter(Column::OwnerId.is_not_null()),
-        });
-    for word in filter.search.words().iter().take(SEARCH_WORDS) {
-        query = query.filter(Column::SearchText.like(containing(word)));
-    }
+        })
+        .filter(store::matches(Column::SearchText, &filter.search));
     let query = match filter.order {
         Order::ByKey => query,
         Order::MostUsed => query.order_by_desc(Column::UseCount),

@@ -1,14 +1,11 @@
 //! Anyone may introduce a client, so each address may do it only so often.
 
-use std::{
-    net::{IpAddr, Ipv6Addr},
-    num::NonZeroU32,
-};
+use std::{net::IpAddr, num::NonZeroU32};
 
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use plure_domain::msg;
 
-use crate::{Error, Result};
+use crate::{Error, Result, context::subscriber};
 
 /// Each replica counts for itself.
 pub struct Throttle(Option<(NonZeroU32, DefaultKeyedRateLimiter<IpAddr>)>);
@@ -21,12 +18,7 @@ impl Throttle {
 
     pub(super) fn count(&self, from: IpAddr) -> Result<()> {
         let Some((limit, limiter)) = &self.0 else { return Ok(()) };
-        // One subscriber has a whole IPv6 /64.
-        let subscriber = match from {
-            IpAddr::V4(_) => from,
-            IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
-        };
-        limiter.check_key(&subscriber).map_err(|_| {
+        limiter.check_key(&subscriber(from)).map_err(|_| {
             Error::TooMany(msg!(
                 "One address may register {limit} clients an hour. Try again later.",
                 limit = limit.get()

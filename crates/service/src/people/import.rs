@@ -11,7 +11,6 @@ use plure_domain::{
     policy::Policy,
 };
 use serde::Serialize;
-use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
 use super::{
@@ -20,7 +19,7 @@ use super::{
     file::{self, Entries, Entry},
 };
 use crate::{
-    DAY, Paged, Paging, invitations,
+    DAY, Paged, Paging, invitations, secrets,
     store::{people_import, prelude::*},
 };
 
@@ -173,7 +172,7 @@ async fn load(db: &impl ConnectionTrait, cx: &OpContext, id: Uuid) -> Result<(St
 }
 
 fn digest(steps: &[Step]) -> Result<String> {
-    Ok(hex::encode(Sha256::digest(serde_json::to_vec(steps).map_err(Error::internal)?)))
+    Ok(secrets::digest(&serde_json::to_string(steps).map_err(Error::internal)?))
 }
 
 fn by_email(people: &[Person]) -> HashMap<&str, &Person> {

@@ -7,15 +7,13 @@ mod file;
 
 use std::collections::BTreeSet;
 
-pub(crate) use change::adjust;
-pub use change::{Bulk, change_all, edit};
-pub use file::export;
 use plure_domain::{
     Problems, RoleId, TenantId, UserId, msg,
     people::{People, Person, Standing},
     policy::Policy,
     text::Search,
 };
+use sea_orm::sea_query::SelectStatement;
 use serde_json::json;
 
 use crate::{
@@ -23,6 +21,10 @@ use crate::{
     secrets::digest,
     store::{membership, prelude::*, user},
 };
+
+pub(crate) use change::adjust;
+pub use change::{Bulk, change_all, edit};
+pub use file::export;
 
 pub(crate) const IDS_PER_STATEMENT: usize = 5_000;
 
@@ -86,10 +88,8 @@ pub async fn matching(cx: &OpContext, filter: &Filter) -> Result<BTreeSet<UserId
 pub async fn counts(cx: &OpContext) -> Result<Counts> {
     let (db, tenant) = (cx.read(Standing::Administrator)?, cx.tenant().id);
     let active = cx.policy().await?.people.all().len();
-    let deactivated = membership::Entity::find()
-        .filter(membership::Column::TenantId.eq(tenant))
-        .filter(membership::Column::Active.eq(false));
-    let (invited, deactivated) = (invitations::of_tenant(tenant).count(db).await?, deactivated.count(db).await?);
+    let invited = invitations::of_tenant(tenant).count(db).await?;
+    let deactivated = memberships_ended_in(tenant).count(db).await?;
     Ok(Counts { active, invited: invited as usize, deactivated: deactivated as usize })
 }
 
@@ -124,4 +124,15 @@ pub(crate) fn existing(policy: &Policy, roles: &BTreeSet<RoleId>) -> BTreeSet<Ro
 pub(crate) fn terms(policy: Option<&Policy>, standing: Standing, roles: &BTreeSet<RoleId>) -> serde_json::Value {
     let names: BTreeSet<_> = roles.iter().filter_map(|id| Some(policy?.role(*id)?.name())).collect();
     json!({"standing": standing, "roles": names})
+}
+
+/// A subquery, for ending what they hold.
+pub(crate) fn deactivated_ids(tenant: TenantId) -> SelectStatement {
+    memberships_ended_in(tenant).select_only().column(membership::Column::UserId).into_query()
+}
+
+fn memberships_ended_in(tenant: TenantId) -> sea_orm::Select<membership::Entity> {
+    membership::Entity::find()
+        .filter(membership::Column::TenantId.eq(tenant))
+        .filter(membership::Column::Active.eq(false))
 }

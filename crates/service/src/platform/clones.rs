@@ -8,10 +8,11 @@ use plure_domain::{
     policy::Policy,
 };
 
-use super::{event_in, lock_tenants, record};
+use super::{event_in, record};
 use crate::{
     StaffContext, policies,
     store::{agent, prelude::*, tenant},
+    tenants,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +42,7 @@ impl Request {
 pub async fn clone(cx: &StaffContext, request: Request, choices: &Choices) -> Result<Vec<AgentId>> {
     let db = cx.service.db.write().await?;
     let both = tenant::Entity::find().filter(tenant::Column::Id.is_in([request.source, request.target]));
-    let source = lock_tenants(&db, both).await?.into_iter().find(|tenant| tenant.id == request.source);
+    let source = tenants::lock(&db, both).await?.into_iter().find(|tenant| tenant.id == request.source);
     let source = source.ok_or(Error::NotFound)?;
     let from = policies::current(&cx.service, &db, &source).await?;
     let mut tx = Transaction::within(&cx.service, db, request.target, cx.actor.clone()).await?;

@@ -14,7 +14,7 @@ use plure_domain::{
     TenantId,
     audit::{Action, ObjectKind},
 };
-use sea_orm::{DatabaseTransaction, sea_query::LockType};
+use sea_orm::DatabaseTransaction;
 
 use crate::{
     StaffContext, audit,
@@ -39,14 +39,6 @@ async fn record(cx: &StaffContext, db: &DatabaseTransaction, chain: TenantId, ev
 async fn commit_in_tenant(cx: &StaffContext, tx: Transaction, event: Event) -> Result<()> {
     record(cx, &tx.db, TenantId::PLATFORM, vec![event]).await?;
     tx.commit().await
-}
-
-/// Holds these tenants' rows, so that none of them changes meanwhile.
-async fn lock_tenants(
-    db: &DatabaseTransaction,
-    tenants: sea_orm::Select<tenant::Entity>,
-) -> Result<Vec<tenant::Model>> {
-    Ok(tenants.order_by_asc(tenant::Column::Id).lock(LockType::NoKeyUpdate).all(db).await?)
 }
 
 /// A change to the platform itself. Dropped without [`Self::commit`], it changes nothing.

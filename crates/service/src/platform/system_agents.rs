@@ -20,11 +20,12 @@ use plure_domain::{
 };
 use serde::Serialize;
 
-use super::{Change, lock_tenants, platform_event};
+use super::{Change, platform_event};
 use crate::{
     StaffContext, policies,
     secrets::digest,
     store::{agent, prelude::*, system_agent, tenant},
+    tenants,
 };
 
 /// Parents come before their children.
@@ -74,7 +75,7 @@ pub async fn preview(cx: &StaffContext, edit: Edit) -> Result<Preview> {
 /// Returns the new version's number.
 pub async fn publish(cx: &StaffContext, edit: Edit, seen_digest: &str) -> Result<i32> {
     let change = Change::begin(cx).await?;
-    let tenants = lock_tenants(&change.db, tenant::Entity::find()).await?;
+    let tenants = tenants::lock(&change.db, tenant::Entity::find()).await?;
     let all = policies::system_agents(&change.db).await?;
     // The second half of a double click.
     if let Some(current) = all.get(&edit.key).filter(|current| Some(current.version) == edit.seen.checked_add(1))

@@ -139,8 +139,7 @@ async fn check(tx: &Transaction, policy: &Policy, model: Option<ModelId>, messag
     let room = model
         .and_then(|id| policy.runner.model(id))
         .map(|it| it.definition.context_tokens - it.definition.reply_tokens);
-    problems.check_text("message", message, room.map_or(TASK_LIMIT, |room| TASK_LIMIT.min(room as usize)));
-    problems.check_filled("message", message);
+    problems.check_prose("message", message, room.map_or(TASK_LIMIT, |room| TASK_LIMIT.min(room as usize)));
     if !policy.runner.is_on {
         problems.add("", Stop::RunnerOff.label());
     }

@@ -25,8 +25,7 @@ fn refusal(text: impl Into<String>) -> Error {
 
 pub async fn start(call: &CallContext, agent: &str, mut task: String, allow_writes: bool) -> Result<RunId> {
     let mut problems = Problems::default();
-    problems.check_text("task", &mut task, TASK_LIMIT);
-    problems.check_filled("task", &task);
+    problems.check_prose("task", &mut task, TASK_LIMIT);
     problems.or_ok()?;
     let Some(agent) = call.sub_agents().find(|child| name_key(child.name()) == name_key(agent)) else {
         return Err(refusal(

@@ -108,6 +108,11 @@ impl Lease {
         self.row.state.0 == RunState::Running
     }
 
+    /// If it stopped while a model was answering, how many bytes of the reply are known to have come.
+    pub fn lost_reply(&self) -> Option<usize> {
+        (self.row.reserved > 0).then_some(self.row.partial.len())
+    }
+
     /// As access stands now.
     pub async fn caller(&self) -> Result<Result<Caller, Stop>> {
         if self.row.has_lost_its_client(&self.service).await? {

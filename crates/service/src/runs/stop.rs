@@ -6,6 +6,7 @@ use plure_domain::{
     AgentId, Keyed, RunId,
     audit::Action,
     draft::Subject,
+    msg,
     people::Standing,
     run::{RunKind, Stop},
 };
@@ -34,7 +35,7 @@ pub(crate) async fn stop_where(tx: &mut Transaction, which: Condition, stop: Sto
     }
     trees.save(&tx.db).await?;
     let theirs = Condition::all().add(held_write::Column::RunId.is_in(trees.ended));
-    writes::cancel_where(tx, theirs, "The run that asked for it was cancelled.").await
+    writes::cancel_where(tx, theirs, msg!("The run that asked for it was cancelled.")).await
 }
 
 /// Takes the locks for several calls of [`stop_where`] at once, so that they are taken in the journal's order.

@@ -21,7 +21,8 @@ use crate::{
     audit::Actor,
     context::check_not_suspended,
     secrets::{digest, random_token},
-    store::{prelude::*, scim_token, scim_user, tenant},
+    store::{prelude::*, scim_token, scim_user},
+    tenants,
 };
 
 pub const PAGE_LIMIT: u64 = 200;
@@ -82,7 +83,7 @@ impl Directory {
         let (db, token_hash, now) = (&service.db.reader, digest(token), service.now());
         let by_hash = scim_token::Column::Hash.eq(&token_hash);
         let Some(row) = scim_token::Entity::find().filter(by_hash.clone()).one(db).await? else { return Ok(None) };
-        let tenant = tenant::Entity::find_by_id(row.tenant_id).one(db).await?.ok_or(Error::NotFound)?;
+        let tenant = tenants::find(db, row.tenant_id).await?;
         crate::turns::charge(tenant.id);
         check_not_suspended(&tenant.name, tenant.suspension.as_deref())?;
         if row.last_used_at.is_none_or(|at| at + MINUTE < now) {

@@ -19,7 +19,7 @@ use super::{groups, identities, managed, provider_of, rules_of};
 use crate::{
     Account, MINUTE, accounts,
     audit::Actor,
-    context::check_not_suspended,
+    context::{check_not_suspended, subscriber},
     secrets::{digest, random_token},
     sessions,
     store::{
@@ -65,7 +65,7 @@ impl Attempt {
                 Error::refused(msg!("An administrator must enter the identity provider's client secret again."))
             })?,
             challenge: Challenge { state, nonce, verifier },
-            throttle: digest(&format!("sign-on {} {from}", tenant.id)),
+            throttle: digest(&format!("sign-on {} {}", tenant.id, subscriber(from))),
             browser_key,
             next: String::new(),
             linking: None,

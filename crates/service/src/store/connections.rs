@@ -1,7 +1,8 @@
 //! Links to outside systems, and the writes that wait to go there.
 
 use plure_domain::{
-    ConnectionId, GrantId, RunId, TenantId, UserId, WriteId, connection::ConnectionDefinition, writes::WriteState,
+    ConnectionId, GrantId, Message, RunId, TenantId, UserId, WriteId, connection::ConnectionDefinition,
+    writes::WriteState,
 };
 
 use super::{Json, Key, entity};
@@ -18,7 +19,7 @@ entity!(connection in "connections" {
     pub created_at: i64,
     pub worked_at: Option<i64>,
     pub failed_at: Option<i64>,
-    pub last_error: Option<String>,
+    pub last_error: Option<Json<Message>>,
 });
 
 entity!(held_write in "held_writes" {
@@ -32,7 +33,7 @@ entity!(held_write in "held_writes" {
     pub connection_id: Option<ConnectionId>,
     pub origin: Json<Origin>,
     pub tool: String,
-    pub summary: Json<String>,
+    pub summary: Json<Message>,
     /// A [`crate::writes::Request`], whose arguments are exact and so may hold anything.
     pub request_sealed: Sealed,
     /// Equal for the same request sent again.
@@ -42,6 +43,6 @@ entity!(held_write in "held_writes" {
     pub expires_at: i64,
     pub decided_by: Option<String>,
     pub decided_at: Option<i64>,
-    pub reason: Json<String>,
+    pub reason: Json<Option<Message>>,
     pub result_sealed: Option<Sealed>,
 });

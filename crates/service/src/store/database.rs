@@ -1,7 +1,7 @@
 //! Connecting, migrating and beginning transactions.
 
 use std::{
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{Arc, OnceLock},
     time::Duration,
 };
@@ -217,6 +217,15 @@ async fn admit(connection: &mut sqlx::PgConnection, identity: Identity) -> Resul
     Ok(())
 }
 
+/// SQLite would let every user of the machine read a new file. It gives `-wal` and `-shm` the mode that it finds.
+fn create_privately(path: &Path) {
+    let mut options = std::fs::OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    // Mostly the file exists. Any other obstacle is one for SQLite too, which reports it.
+    options.write(true).create_new(true).open(path).ok();
+}
+
 async fn connect(location: &Location, sqlite_connections: u32, company: Company) -> Result<DatabaseConnection> {
     let is_alone = matches!(company, Company::Alone);
     let mut options = match location {
@@ -234,6 +243,7 @@ async fn connect(location: &Location, sqlite_connections: u32, company: Company)
             options
         }
         Location::Sqlite(path) => {
+            create_privately(path);
             let path = path.clone();
             // The path is given apart from the URL, where its characters would need escaping.
             let mut options = ConnectOptions::new("sqlite://plure.db");

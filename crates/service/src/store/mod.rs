@@ -14,6 +14,7 @@ mod knowledge;
 mod people;
 mod records;
 mod runs;
+mod search;
 mod staff;
 mod upstream;
 
@@ -32,6 +33,7 @@ pub use people::*;
 pub use records::*;
 pub use runs::*;
 use sea_orm::{ActiveModelTrait, ConnectionTrait, EntityTrait, IntoActiveModel, Iterable, Statement, Value};
+pub use search::matches;
 pub use staff::*;
 pub use upstream::*;
 

@@ -1,7 +1,7 @@
 //! An import as a draft: uploading it, and planning it again with answers or after the tenant has moved on.
 
 use plure_domain::{
-    DraftId, Keyed,
+    DraftId,
     draft::{Content, DraftState, Subject},
     import::ChangeSet,
     msg,
@@ -52,10 +52,7 @@ pub async fn plan_again(cx: &OpContext, id: DraftId, revision: i32, choices: Opt
         match draft.state.0 {
             DraftState::InReview if choices.is_some() => Err(Error::refused(draft.frozen())),
             state if state.is_open() => Ok(()),
-            state => Err(Error::refused(msg!(
-                "That cannot be done now: this draft's state is “{state}”.",
-                state = state.label()
-            ))),
+            state => Err(Error::refused(drafts::not_now(state))),
         }
     };
     let earlier = seen.content.0.import().ok_or(Error::NotFound)?;

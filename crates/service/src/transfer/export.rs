@@ -13,7 +13,7 @@ use plure_domain::{
     policy::Policy,
     role::RoleDefinition,
     skill_file,
-    text::{fold, name_key},
+    text::{fold, name_key, slug},
     tools::SEND_EMAIL,
 };
 use serde::Serialize;
@@ -96,12 +96,7 @@ fn stems_of<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
 
 /// A file name for each that every system can store. Those that would share one get a digest of what tells them apart.
 pub(super) fn stems<'a>(names: impl Iterator<Item = (&'a str, String)>) -> Vec<String> {
-    let plain = |(name, identity): (&str, String)| {
-        let folded = fold(name);
-        let words: Vec<_> =
-            folded.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        (identity, words.join("-").chars().take(STEM_LIMIT).collect::<String>())
-    };
+    let plain = |(name, identity): (&str, String)| (identity, slug(name).chars().take(STEM_LIMIT).collect::<String>());
     let all: Vec<_> = names.map(plain).collect();
     let mut uses = HashMap::<&str, usize>::new();
     all.iter().for_each(|(_, stem)| *uses.entry(stem).or_default() += 1);

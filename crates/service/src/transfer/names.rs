@@ -80,7 +80,7 @@ pub(super) struct Known<'a> {
 }
 
 /// The same for the same seed and name, so that planning again gives the same diff. It starts with the seed's time.
-pub(super) fn new_id(seed: Uuid, kind: &str, name: &str) -> Uuid {
+fn new_id(seed: Uuid, kind: &str, name: &str) -> Uuid {
     let mut bytes = seed.into_bytes();
     let hash = Sha256::new().chain_update(bytes).chain_update(kind).chain_update(name).finalize();
     bytes[7] = hash[0];

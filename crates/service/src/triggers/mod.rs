@@ -1,6 +1,7 @@
 //! Triggers, which only administrators see and set up.
 
 mod fire;
+mod former;
 mod schedule;
 
 pub(crate) use fire::failure_letter;
@@ -16,20 +17,20 @@ use plure_domain::{
     text::{fold, name_key},
     trigger::TriggerDefinition,
 };
-pub use schedule::upcoming;
-use sea_orm::ExprTrait;
 use serde_json::json;
 
 use crate::{
     random_token, runs,
     secrets::digest,
     store::{
-        membership,
         prelude::*,
         run,
         trigger::{self, Column},
     },
 };
+
+pub(crate) use former::end_of_former;
+pub use schedule::upcoming;
 
 /// The field of the problem with which deleting an agent is refused while it has an enabled trigger.
 pub const IN_USE: &str = "triggers";
@@ -147,7 +148,7 @@ fn described(policy: &Policy, definition: &TriggerDefinition) -> serde_json::Val
     described
 }
 
-async fn store(tx: &Transaction, row: trigger::Model) -> Result<()> {
+async fn revise(tx: &Transaction, row: trigger::Model) -> Result<()> {
     trigger::Model { revision: row.revision + 1, ..row }.into_active_model().reset_all().update(&tx.db).await?;
     Ok(())
 }
@@ -199,7 +200,7 @@ pub async fn update(cx: &OpContext, id: TriggerId, seen: i32, mut definition: Tr
     (row.agent_id, row.user_id, row.owner_id) = (definition.agent, definition.run_as, cx.user());
     row.definition = Json(definition);
     let event = event(Action::TriggerChanged, &row).change(described(&policy, &before), after);
-    store(&tx, row).await?;
+    revise(&tx, row).await?;
     tx.commit_with(event).await
 }
 
@@ -237,41 +238,4 @@ pub async fn delete(cx: &OpContext, id: TriggerId) -> Result<()> {
     stop_runs(&mut tx, id).await?;
     trigger::Entity::delete_by_id(id).exec(&tx.db).await?;
     tx.commit_with(event(Action::TriggerDeleted, &row).change(described(&policy, &row.definition.0), ())).await
-}
-
-/// Call it once people have been deactivated, or are administrators no longer.
-///
-/// Deactivation ends their runs, and for good the triggers that run as them or that they own. Someone who was only
-/// demoted leaves their triggers disabled for another administrator to take over. No secret that either saw works.
-pub(crate) async fn end_of_former(tx: &mut Transaction) -> Result<()> {
-    use membership::Column::{Active, Standing as Stands, TenantId, UserId as Person};
-    let people = |which| {
-        let found = membership::Entity::find().filter(TenantId.eq(tx.tenant.id)).filter(which);
-        found.select_only().column(Person).into_tuple::<UserId>()
-    };
-    let gone = people(Active.eq(false)).all(&tx.db).await?;
-    let administrators = people(Stands.eq(Key(Standing::Administrator)).and(Active.eq(true))).all(&tx.db).await?;
-    let living = of_tenant(tx.tenant.id).filter(Column::EndedAt.is_null()).all(&tx.db).await?;
-    let (ended, others): (Vec<_>, Vec<_>) =
-        living.into_iter().partition(|row| gone.contains(&row.user_id) || gone.contains(&row.owner_id));
-
-    let their_runs = Condition::all().add(run::Column::UserId.is_in(gone));
-    let of_ended = Condition::all().add(run::Column::TriggerId.is_in(ended.iter().map(|row| row.id)));
-    runs::lock_where(tx, Condition::any().add(their_runs.clone()).add(of_ended.clone())).await?;
-    runs::stop_where(tx, their_runs, Stop::PersonGone, "").await?;
-    runs::stop_where(tx, of_ended, Stop::TriggerChanged, "").await?;
-    let disabled =
-        |row| trigger::Model { enabled: false, secret_hash: None, secret_by: None, next_run_at: None, ..row };
-    for row in ended {
-        tx.record(event(Action::TriggerEnded, &row));
-        store(tx, trigger::Model { ended_at: Some(tx.now), ..disabled(row) }).await?;
-    }
-    for row in others {
-        let is_orphaned = [Some(row.owner_id), row.secret_by].iter().flatten().any(|id| !administrators.contains(id));
-        if is_orphaned && (row.enabled || row.secret_hash.is_some()) {
-            tx.record(event(Action::TriggerDisabled, &row));
-            store(tx, disabled(row)).await?;
-        }
-    }
-    Ok(())
 }

@@ -1,7 +1,7 @@
 //! What becomes of a waiting write. Every step from `waiting` is taken while holding the tenant's row.
 
 use plure_domain::{
-    Keyed, Problems, TenantId, WriteId,
+    Keyed, Message, Problems, TenantId, WriteId,
     audit::{Action, Outcome},
     msg,
     people::Standing,
@@ -9,22 +9,17 @@ use plure_domain::{
 };
 use serde_json::Value;
 
-use super::{Request, SENDING_LIMIT, event, is_waiting, of_tenant};
+use super::{KEPT_FOR, Request, SENDING_LIMIT, event, is_waiting, of_tenant};
 use crate::{
-    DAY,
     audit::Actor,
     calls::{Behalf, Caller, kept_result, on_behalf},
-    grants,
+    grants, people,
     store::{
         grant,
         held_write::{self, Column},
-        membership,
         prelude::*,
     },
 };
-
-/// The audit log keeps their story.
-const KEPT_FOR: Millis = 30 * DAY;
 
 /// A waiting write, with whoever asked for it as their access stands now.
 pub struct Release {
@@ -69,27 +64,27 @@ pub async fn for_release(cx: &OpContext, id: WriteId) -> Result<Release> {
     Ok(Release { tool: row.tool, request: cx.service.vault.open_json(&row.request_sealed)?, caller })
 }
 
-fn decided(tx: &Transaction, state: WriteState, reason: &str) -> held_write::ActiveModel {
+fn decided(tx: &Transaction, state: WriteState, reason: Option<Message>) -> held_write::ActiveModel {
     held_write::ActiveModel {
         state: Set(Key(state)),
         decided_by: Set(Some(tx.actor.name.clone())),
         decided_at: Set(Some(tx.now)),
-        reason: Set(Json(reason.to_owned())),
+        reason: Set(Json(reason)),
         ..Default::default()
     }
 }
 
-async fn decide(cx: &OpContext, id: WriteId, state: WriteState, action: Action, reason: &str) -> Result<()> {
+async fn decide(cx: &OpContext, id: WriteId, state: WriteState, action: Action, reason: Option<Message>) -> Result<()> {
     let tx = cx.begin(Standing::Administrator).await?;
     let row = still_waiting(&tx.db, cx, id).await?;
-    held_write::ActiveModel { id: Set(id), ..decided(&tx, state, reason) }.update(&tx.db).await?;
+    held_write::ActiveModel { id: Set(id), ..decided(&tx, state, reason.clone()) }.update(&tx.db).await?;
     let event = event(action, id, &row.summary.0).detail("tool", &row.tool);
-    tx.commit_with(if reason.is_empty() { event } else { event.detail("reason", reason) }).await
+    tx.commit_with(reason.into_iter().fold(event, |event, reason| event.detail("reason", reason.to_string()))).await
 }
 
 /// Succeeds once for a write, and only then may it be sent.
 pub async fn begin_sending(cx: &OpContext, id: WriteId) -> Result<()> {
-    decide(cx, id, WriteState::Sending, Action::WriteApproved, "").await
+    decide(cx, id, WriteState::Sending, Action::WriteApproved, None).await
 }
 
 /// The client reads `reason`, which may be empty.
@@ -97,12 +92,13 @@ pub async fn reject(cx: &OpContext, id: WriteId, reason: &str) -> Result<()> {
     let (mut problems, mut reason) = (Problems::default(), reason.trim().to_owned());
     problems.check_text("reason", &mut reason, REASON_LIMIT);
     problems.or_ok()?;
-    decide(cx, id, WriteState::Rejected, Action::WriteRejected, &reason).await
+    decide(cx, id, WriteState::Rejected, Action::WriteRejected, (!reason.is_empty()).then(|| Message::verbatim(reason)))
+        .await
 }
 
 /// For a write that was approved, and turned out to be allowed or possible no longer.
 pub async fn cancel(cx: &OpContext, id: WriteId, reason: &str) -> Result<()> {
-    decide(cx, id, WriteState::Cancelled, Action::WriteCancelled, reason).await
+    decide(cx, id, WriteState::Cancelled, Action::WriteCancelled, Some(Message::verbatim(reason))).await
 }
 
 /// It asks no standing: what happened must be stored, whatever has become of the approver meanwhile.
@@ -114,41 +110,42 @@ pub async fn conclude(cx: &OpContext, id: WriteId, ending: Ending) -> Result<Wri
     let event = event(Action::WriteSent, id, &row.summary.0).detail("tool", &row.tool);
     let (state, event, reason, result) = match ending {
         Ending::Done(result) => {
-            (WriteState::Done, event.detail("result", kept_result(result.clone())), String::new(), Some(result))
+            (WriteState::Done, event.detail("result", kept_result(result.clone())), None, Some(result))
         }
-        Ending::Failed(reason, result) => (WriteState::Failed, event.ending(Outcome::Failed, &reason), reason, result),
-        Ending::Unknown(reason) => (WriteState::Unknown, event.ending(Outcome::Unknown, &reason), reason, None),
+        Ending::Failed(reason, result) => {
+            (WriteState::Failed, event.ending(Outcome::Failed, &reason), Some(reason), result)
+        }
+        Ending::Unknown(reason) => (WriteState::Unknown, event.ending(Outcome::Unknown, &reason), Some(reason), None),
     };
     let result = result.map(|result| cx.service.vault.seal_json(&result)).transpose()?;
-    let (state_column, reason, result_sealed) = (Set(Key(state)), Set(Json(reason)), Set(result));
+    let (state_column, reason, result_sealed) =
+        (Set(Key(state)), Set(Json(reason.map(Message::verbatim))), Set(result));
     let ended =
         held_write::ActiveModel { id: Set(id), state: state_column, reason, result_sealed, ..Default::default() };
     ended.update(&tx.db).await?;
     tx.commit_with(event).await.map(|()| state)
 }
 
-async fn summaries(tx: &Transaction, which: Condition) -> Result<Vec<(WriteId, Json<String>)>> {
+async fn summaries(tx: &Transaction, which: Condition) -> Result<Vec<(WriteId, Json<Message>)>> {
     let found = of_tenant(tx.tenant.id).filter(which).select_only().columns([Column::Id, Column::Summary]);
     Ok(found.into_tuple().all(&tx.db).await?)
 }
 
 /// Cancels this tenant's waiting writes that fit `which`. The client reads `reason`.
-pub(crate) async fn cancel_where(tx: &mut Transaction, which: Condition, reason: &str) -> Result<()> {
+pub(crate) async fn cancel_where(tx: &mut Transaction, which: Condition, reason: Message) -> Result<()> {
     let found = summaries(tx, is_waiting(tx.now).add(which)).await?;
-    let cancelled = held_write::Entity::update_many().set(decided(tx, WriteState::Cancelled, reason));
+    let cancelled = held_write::Entity::update_many().set(decided(tx, WriteState::Cancelled, Some(reason.clone())));
     cancelled.filter(Column::Id.is_in(found.iter().map(|(id, _)| *id))).exec(&tx.db).await?;
     for (id, Json(summary)) in found {
-        tx.record(event(Action::WriteCancelled, id, &summary).detail("reason", reason));
+        tx.record(event(Action::WriteCancelled, id, &summary).detail("reason", reason.to_string()));
     }
     Ok(())
 }
 
 /// Call it once the memberships have been changed.
 pub(crate) async fn cancel_of_deactivated(tx: &mut Transaction) -> Result<()> {
-    let here = membership::Entity::find().filter(membership::Column::TenantId.eq(tx.tenant.id));
-    let gone = here.filter(membership::Column::Active.eq(false)).select_only().column(membership::Column::UserId);
-    let theirs = Condition::all().add(Column::UserId.in_subquery(gone.into_query()));
-    cancel_where(tx, theirs, "The person who asked for it was deactivated.").await
+    let theirs = Condition::all().add(Column::UserId.in_subquery(people::deactivated_ids(tx.tenant.id)));
+    cancel_where(tx, theirs, msg!("The person who asked for it was deactivated.")).await
 }
 
 /// Stores and records what time has done to writes, and removes old ones.

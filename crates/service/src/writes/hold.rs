@@ -1,7 +1,7 @@
 //! Putting a write in the inbox.
 
 use plure_domain::{
-    ConnectionId, WriteId,
+    ConnectionId, Message, WriteId,
     audit::Action,
     msg,
     people::Standing,
@@ -27,7 +27,7 @@ pub async fn hold(
     call: &CallContext,
     tool: &str,
     connection: Option<ConnectionId>,
-    summary: &str,
+    summary: Message,
     request: Request,
 ) -> Result<WriteId> {
     use held_write::Column;
@@ -77,7 +77,7 @@ pub async fn hold(
     }
 
     let (id, expires_at) = (WriteId::generate(), tx.now + VALID_HOURS * HOUR);
-    let summary: String = summary.chars().take(SUMMARY_LIMIT).collect();
+    let summary = summary.shortened(SUMMARY_LIMIT);
     let event = event(Action::WriteHeld, id, &summary).detail("tool", tool);
     let row = held_write::Model {
         id,

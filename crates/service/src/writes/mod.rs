@@ -8,22 +8,27 @@ pub use decide::{Ending, Release, begin_sending, cancel, conclude, for_release, 
 pub(crate) use decide::{cancel_of_deactivated, cancel_where};
 pub use hold::hold;
 use plure_domain::{
-    AgentId, TenantId,
+    AgentId, Message, TenantId, WriteId,
     audit::{Action, ObjectKind},
     grant::Resource,
-    writes::{Mandate, WriteState},
+    writes::{Mandate, VALID_HOURS, WriteState},
 };
-pub use read::{Detail, Outcome, Summary, get, list, outcome_for, outcome_of, waiting};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{
-    MINUTE,
+    DAY, HOUR, MINUTE,
     store::{held_write, prelude::*},
 };
 
+pub use read::{Detail, Outcome, Summary, get, list, outcome_for, outcome_of, waiting};
+
 /// A write that is still being sent after this long was cut off with its server.
 const SENDING_LIMIT: Millis = 10 * MINUTE;
+/// From when it was asked for. The audit log keeps its story.
+const KEPT_FOR: Millis = 30 * DAY;
+/// For this long after any of its audit rows, a write can still be opened. The last of them comes as it expires.
+pub const OUTLIVES_ITS_ROWS: Millis = KEPT_FOR - VALID_HOURS * HOUR;
 
 /// Through what a write was asked for. The names are those of that moment.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -73,6 +78,6 @@ impl held_write::Model {
     }
 }
 
-fn event(action: Action, id: plure_domain::WriteId, summary: &str) -> Event {
-    Event::new(action, ObjectKind::Write, id.0, summary)
+fn event(action: Action, id: WriteId, summary: &Message) -> Event {
+    Event::new(action, ObjectKind::Write, id.0, &summary.to_string())
 }

@@ -1,6 +1,6 @@
 //! Seeing writes: an administrator all of the tenant's, anyone else their own.
 
-use plure_domain::{ConnectionId, RunId, UserId, WriteId, people::Standing, writes::WriteState};
+use plure_domain::{ConnectionId, Message, RunId, UserId, WriteId, people::Standing, writes::WriteState};
 use serde_json::Value;
 
 use super::{Origin, Request, is_waiting, of_tenant, state_at};
@@ -16,7 +16,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Summary {
     pub id: WriteId,
-    pub summary: String,
+    pub summary: Message,
     pub person: UserId,
     pub person_name: String,
     pub origin: Origin,
@@ -40,7 +40,7 @@ pub struct Detail {
 pub struct Outcome {
     pub state: WriteState,
     /// Why it was rejected or cancelled, or how it failed.
-    pub reason: String,
+    pub reason: Option<Message>,
     pub result: Option<Value>,
 }
 
@@ -115,9 +115,7 @@ pub async fn outcome_for(call: &CallContext, id: WriteId) -> Result<Outcome> {
     let is_asker = row.origin.0.agent == call.agent().map(|agent| agent.id) && call.decide(&row.tool).is_ok();
     let outcome = outcome(&call.op().service, &row)?;
     Ok(match outcome.state {
-        WriteState::Done | WriteState::Failed if !is_asker => {
-            Outcome { result: None, reason: String::new(), ..outcome }
-        }
+        WriteState::Done | WriteState::Failed if !is_asker => Outcome { result: None, reason: None, ..outcome },
         _ => outcome,
     })
 }

@@ -107,3 +107,14 @@ async fn a_session_ends_by_signing_out_or_after_fourteen_days() {
     site.clock.shift(14 * DAY);
     assert_eq!(who(kept).await, None);
 }
+
+#[tokio::test]
+async fn failures_from_one_ipv6_network_count_together() {
+    let (site, account) = with_account().await;
+    let from = |network, host| IpAddr::from([0x2001, 0xdb8, 0, network, 0, 0, 0, host]);
+    let sign_in =
+        async |password: &str, from| accounts::sign_in(&site.service, &account.email, &password.into(), from).await;
+    join_all((0..10).map(|host| sign_in("a wrong password", from(1, host)))).await;
+    assert!(matches!(sign_in(PASSWORD, from(1, 99)).await, Err(Error::TooMany(_))));
+    assert!(sign_in(PASSWORD, from(2, 99)).await.is_ok());
+}

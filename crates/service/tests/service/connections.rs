@@ -1,5 +1,5 @@
 use plure_domain::{
-    ConnectionId,
+    ConnectionId, Message,
     connection::{
         ConnectionDefinition, Target, WriteMode,
         upstream::{Auth, McpSettings},
@@ -98,9 +98,12 @@ async fn health_follows_the_latest_outcome_and_keeps_the_last_error() {
     let (id, service) = (connect(&world.admin).await, &world.installation.service);
     let health = async || connections::get(&world.admin.cx().await, id).await.unwrap().health;
     assert_eq!(health().await.is_working(), None);
-    connections::note_health(service, id, Err("no\0answer")).await;
+    connections::note_health(service, id, Err(Message::verbatim("no\0answer"))).await;
     assert_eq!(health().await.is_working(), Some(false));
     world.installation.clock.shift(1);
     connections::note_health(service, id, Ok(())).await;
-    assert_eq!((health().await.is_working(), health().await.last_error.unwrap().1), (Some(true), "no␀answer".into()));
+    assert_eq!(
+        (health().await.is_working(), health().await.last_error.unwrap().1),
+        (Some(true), Message::verbatim("no\0answer"))
+    );
 }

@@ -1,6 +1,6 @@
 use futures_util::future::join_all;
 use plure_domain::{area::Endpoint, email::Email, people::Standing, platform::Switch};
-use plure_service::{DAY, email, platform::switches, settings};
+use plure_service::{DAY, Result, calls::CallContext, email, platform::switches, settings};
 
 use crate::{
     client::{Client, assert_refused},
@@ -9,6 +9,10 @@ use crate::{
 
 fn to(address: &str) -> Email {
     Email { to: vec![address.into()], subject: "Order 7".into(), body: "It has shipped.".into(), ..Default::default() }
+}
+
+async fn clear(call: &CallContext, message: Email) -> Result<email::Cleared> {
+    email::clear(call, email::check(call, message).await?).await
 }
 
 async fn with_sender(domains: &str) -> (World, Client) {
@@ -20,7 +24,7 @@ async fn with_sender(domains: &str) -> (World, Client) {
     settings::set_email_domains(&world.admin.cx().await, domains, "").await.unwrap();
     for (agent, words) in [(None, "none is active"), (Some(child), "not ticked")] {
         let call = world.client(&user, Endpoint::Bc, agent).await.call().await;
-        assert_refused(email::clear(&call, to("ana@contoso.com")).await, words);
+        assert_refused(clear(&call, to("ana@contoso.com")).await, words);
     }
     let client = world.client(&user, Endpoint::Bc, Some(agent)).await;
     (world, client)
@@ -33,19 +37,19 @@ async fn one_recipient_outside_the_domains_refuses_it_by_domain() {
     let mixed =
         Email { cc: vec!["bo@mail.contoso.com".into()], bcc: vec!["eve@other.com".into()], ..to("a@contoso.com") };
     assert_eq!(
-        email::clear(&call, mixed).await.unwrap_err().to_string(),
+        clear(&call, mixed).await.unwrap_err().to_string(),
         "Email to mail.contoso.com, other.com is not allowed, so nothing was sent. \
         The allowed domains are contoso.com, xn--espaa-rta.es."
     );
-    assert_eq!(email::clear(&call, to("Ana@ESPAÑA.es")).await.unwrap().email().to, ["Ana@xn--espaa-rta.es"]);
+    assert_eq!(clear(&call, to("Ana@ESPAÑA.es")).await.unwrap().email().to, ["Ana@xn--espaa-rta.es"]);
 }
 
 #[tokio::test]
 async fn it_needs_domains_and_the_servers_switch() {
     let (world, client) = with_sender("").await;
-    assert_refused(email::clear(&client.call().await, to("a@contoso.com")).await, "allows no recipient domains");
+    assert_refused(clear(&client.call().await, to("a@contoso.com")).await, "allows no recipient domains");
     switches::set(&world.installation.staff_member().await, Switch::Email, false).await.unwrap();
-    assert_refused(email::clear(&client.call().await, to("a@contoso.com")).await, "server has email disabled");
+    assert_refused(clear(&client.call().await, to("a@contoso.com")).await, "server has email disabled");
 }
 
 #[tokio::test]
@@ -58,7 +62,7 @@ async fn a_message_past_a_limit_is_refused() {
         (Email { to: Vec::new(), cc: plain.to.clone(), ..plain.clone() }, "to: Fill this in"),
         (Email { subject: "Hi\r\nBcc: eve@other.com".into(), ..plain.clone() }, "subject: Write this on one line"),
     ] {
-        assert_refused(email::clear(&call, message).await, words);
+        assert_refused(clear(&call, message).await, words);
     }
 }
 
@@ -66,7 +70,7 @@ async fn a_message_past_a_limit_is_refused() {
 async fn the_daily_limit_holds_under_a_race_and_passes_with_the_day() {
     let (world, client) = with_sender("contoso.com").await;
     client.service.limit_emails_per_day(3);
-    let send = async || email::clear(&client.call().await, to("ana@contoso.com")).await;
+    let send = async || clear(&client.call().await, to("ana@contoso.com")).await;
     let mut cleared: Vec<_> = join_all((0..8).map(|_| send())).await.into_iter().flatten().collect();
     assert_eq!(cleared.len(), 3);
     email::not_sent(&client.call().await, cleared.remove(0)).await.unwrap();
@@ -74,4 +78,13 @@ async fn the_daily_limit_holds_under_a_race_and_passes_with_the_day() {
     assert_refused(send().await, "3 emails a day");
     world.installation.clock.shift(DAY);
     send().await.unwrap();
+}
+
+#[tokio::test]
+async fn a_domain_that_is_removed_between_the_check_and_the_sending_stops_it() {
+    let (world, client) = with_sender("contoso.com").await;
+    let call = client.call().await;
+    let checked = email::check(&call, to("ana@contoso.com")).await.unwrap();
+    settings::set_email_domains(&world.admin.cx().await, "other.com", "contoso.com").await.unwrap();
+    assert_refused(email::clear(&call, checked).await, "Email to contoso.com is not allowed");
 }

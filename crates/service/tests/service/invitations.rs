@@ -161,3 +161,13 @@ async fn with_a_mail_server_the_inviter_gets_no_link() {
     assert_eq!(invitations::invite(&world.admin.cx().await, to("ana@contoso.example")).await.unwrap().token, None);
     assert_eq!(pending(&world.admin).await[0].delivery, Delivery::Queued);
 }
+
+#[tokio::test]
+async fn a_search_of_any_length_is_answered() {
+    let world = World::new().await;
+    link(&world.admin, to("ana@contoso.example")).await;
+    for search in [(0..2_000).map(|number| format!("w{number} ")).collect(), "a".repeat(60_000)] {
+        let filter = people::Filter { search, ..Default::default() };
+        assert!(invitations::matching(&world.admin.cx().await, &filter).await.unwrap().is_empty());
+    }
+}

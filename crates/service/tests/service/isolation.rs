@@ -9,7 +9,7 @@ use plure_domain::{
 use plure_service::{
     Approval, Paging, agents,
     drafts::{self, Edit, Start, Then},
-    roles, sample, skills, trash, versions,
+    roles, sample, sidebar, skills, trash, versions,
 };
 
 use crate::support::World;
@@ -62,7 +62,7 @@ async fn every_operation_on_another_tenants_id_is_not_found() {
         (7, 0, 0, 1)
     );
     assert_eq!(drafts::list(cx, Default::default(), Paging::first(9)).await.unwrap().total, 0);
-    assert_eq!(drafts::waiting(cx).await.unwrap().agents, 0);
+    assert_eq!(sidebar::waiting(cx).await.unwrap().agents, 0);
     assert_eq!(trash::list(cx, Paging::first(9)).await.unwrap().total, 0);
 }
 

@@ -8,7 +8,7 @@ use plure_service::{
     invitations,
     jobs::{self, Outcome},
     mail::{self, Link},
-    password_reset,
+    maintenance, password_reset,
     people::{self, Bulk},
 };
 
@@ -98,4 +98,15 @@ async fn reviewers_hear_of_a_submission_and_the_author_of_the_decision() {
     let revision = drafts::review(&cx, saved.draft).await.unwrap().revision;
     drafts::send_back(&cx, saved.draft, revision, "Too wide.").await.unwrap();
     assert_eq!(drain(service).await, ["admin@contoso.example: reviewer sent back your draft of Quotes"]);
+}
+
+#[tokio::test]
+async fn queued_mail_counts_as_unfinished_after_a_restore_and_is_cancelled_with_the_rest() {
+    let world = world().await;
+    let service = &world.installation.service;
+    invitations::invite(&world.admin.cx().await, to("ana@contoso.example")).await.unwrap();
+    assert_eq!(maintenance::unfinished(&world.installation.location()).await.unwrap().mails, 1);
+    maintenance::cancel_unfinished(service).await.unwrap();
+    assert_eq!(drain(service).await, [""; 0]);
+    assert_eq!(pending(&world.admin).await[0].delivery, Delivery::Failed);
 }

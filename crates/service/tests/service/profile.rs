@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use plure_domain::people::Language;
-use plure_service::{Account, Error, HOUR, Service, accounts, password_reset, profile, sessions};
+use plure_service::{Account, Error, HOUR, Service, accounts, password_reset, profile, second_factor, sessions};
 use tower_sessions::Session;
 
 use crate::{
@@ -100,4 +100,13 @@ async fn asking_for_a_reset_answers_alike_for_any_address_and_is_limited() {
         ask(email).await.unwrap();
     }
     assert!(matches!(ask("other@contoso.example").await, Err(Error::TooMany(_))));
+}
+
+#[tokio::test]
+async fn confirming_with_the_right_password_is_no_failed_attempt() {
+    let world = World::new().await;
+    let ana = joined(&world, "ana@contoso.example").await;
+    for _ in 0..11 {
+        second_factor::turn_off(&ana, &PASSWORD.into()).await.unwrap();
+    }
 }

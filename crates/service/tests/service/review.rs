@@ -7,7 +7,7 @@ use plure_domain::{
 use plure_service::{
     Approval, Paging,
     drafts::{self, Saved, Start, Then},
-    roles, versions,
+    roles, sidebar, versions,
 };
 
 use crate::{
@@ -29,7 +29,7 @@ async fn read(caller: &Caller, saved: Saved) -> (i32, Approval) {
 async fn a_proposal_goes_back_and_forth_and_each_step_is_logged() {
     let World { installation: site, admin, reviewer, .. } = World::new().await;
     let (saved, cx) = (propose(&admin).await, reviewer.cx().await);
-    assert_eq!(drafts::waiting(&cx).await.unwrap().agents, 1);
+    assert_eq!(sidebar::waiting(&cx).await.unwrap().agents, 1);
     assert!(site.refusal(admin.save(Some(agent_of(saved)), Then::Keep, |_| {})).await.contains("is in review"));
     assert_eq!(site.refusal(drafts::send_back(&cx, saved.draft, 1, " ")).await, "reason: Fill this in.");
 

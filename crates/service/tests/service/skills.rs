@@ -1,10 +1,7 @@
 use std::io::{Cursor, Write};
 
 use plure_domain::{SkillId, area::Endpoint, layer::Layer};
-use plure_service::{
-    drafts::{self, Then},
-    skills,
-};
+use plure_service::{drafts::Then, sidebar, skills};
 use zip::{ZipWriter, write::SimpleFileOptions};
 
 use crate::support::World;
@@ -91,7 +88,7 @@ async fn a_listed_skill_is_published_first_and_cannot_be_deleted() {
     let World { installation: site, admin, reviewer, .. } = World::new().await;
     let skill = admin.add_skill("returns", Then::Submit).await;
     let (cx, id) = (admin.cx().await, SkillId(skill.subject.id()));
-    assert_eq!(drafts::waiting(&reviewer.cx().await).await.unwrap().skills, 1);
+    assert_eq!(sidebar::waiting(&reviewer.cx().await).await.unwrap().skills, 1);
     let listed = Layer::only([id.to_string()]);
     let agent = admin
         .save(None, Then::Keep, |agent| (agent.name, agent.limits.skills.bc) = ("A".into(), listed))

@@ -1,5 +1,5 @@
 use plure_domain::{
-    ConnectionId, WriteId,
+    ConnectionId, Message, WriteId,
     grant::Resource,
     writes::{Mandate, VALID_HOURS, WAITING_LIMIT, WriteState},
 };
@@ -38,7 +38,7 @@ impl Inbox {
     async fn hold_as(&self, call: &CallContext, arguments: Value) -> Result<WriteId> {
         let (arguments, present) = (arguments.as_object().unwrap().clone(), Some(json!({"owner": "Ana"})));
         let request = Request { arguments, company: None, version: None, present };
-        writes::hold(call, "tickets_close", Some(self.connection), "Close a ticket", request).await
+        writes::hold(call, "tickets_close", Some(self.connection), Message::verbatim("Close a ticket"), request).await
     }
 
     async fn hold(&self, arguments: Value) -> WriteId {

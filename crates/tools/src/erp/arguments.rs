@@ -16,6 +16,43 @@ pub type Object = Map<String, Value>;
     Operators: eq ne gt ge lt le in contains startswith endswith.")]
 pub struct Filter(pub Object);
 
+/// Declares a tool's arguments, followed by those of a query. With `#[serde(flatten)]`, a refusal could not name the
+/// argument at fault.
+macro_rules! with_query {
+    (struct $name:ident { $($own:tt)* }) => {
+        #[derive(serde::Deserialize, schemars::JsonSchema)]
+        #[serde(deny_unknown_fields)]
+        struct $name {
+            $($own)*
+            /// Fields, or ["*"]. By default a query gives the main ones.
+            select: Option<Vec<String>>,
+            filter: Option<super::arguments::Filter>,
+            /// Such as ["name desc"].
+            order_by: Option<Vec<String>>,
+            expand: Option<super::arguments::Expand>,
+            /// Rows a page: 20 by default, at most 1000.
+            limit: Option<usize>,
+            /// From the last page, with the same other arguments.
+            cursor: Option<String>,
+            /// Also give the total.
+            count: Option<bool>,
+        }
+
+        impl $name {
+            fn take_query(&mut self) -> plure_domain::odata::Query {
+                plure_domain::odata::Query {
+                    select: self.select.take().unwrap_or_default(),
+                    filter: self.filter.take().unwrap_or_default().0,
+                    order_by: self.order_by.take().unwrap_or_default(),
+                    expand: self.expand.take().unwrap_or_default().0,
+                    limit: self.limit,
+                }
+            }
+        }
+    };
+}
+pub(super) use with_query;
+
 /// A list of names is taken too, as models often send one.
 #[derive(Default)]
 pub struct Expand(pub BTreeMap<String, Query>);

@@ -14,7 +14,7 @@ use serde::Deserialize;
 
 use super::{
     Systems,
-    arguments::{Expand, Filter, Found, Object, refuse_unused, required},
+    arguments::{Found, Object, refuse_unused, required, with_query},
     reading,
     section::{Address, Section},
     session::{Session, connection_of},
@@ -99,42 +99,25 @@ enum ReadOperation {
     Get,
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct Read {
-    operation: ReadOperation,
-    entity: Option<String>,
-    /// For get.
-    id: Option<String>,
-    /// For lines and attachments: the id of the record that holds them.
-    parent_id: Option<String>,
-    parent_entity: Option<String>,
-    /// If not the default one.
-    company: Option<String>,
-    /// Fields, or ["*"]. By default a query gives the main ones.
-    select: Option<Vec<String>>,
-    filter: Option<Filter>,
-    /// Such as ["number desc"].
-    order_by: Option<Vec<String>>,
-    expand: Option<Expand>,
-    /// Rows a page: 20 by default, at most 1000.
-    limit: Option<usize>,
-    /// From the last page, with the same other arguments.
-    cursor: Option<String>,
-    /// Also give the total.
-    count: Option<bool>,
+with_query! {
+    struct Read {
+        operation: ReadOperation,
+        entity: Option<String>,
+        /// For get.
+        id: Option<String>,
+        /// For lines and attachments: the id of the record that holds them.
+        parent_id: Option<String>,
+        parent_entity: Option<String>,
+        /// If not the default one.
+        company: Option<String>,
+    }
 }
 
-async fn read(systems: Arc<Systems>, key: &'static str, call: CallContext, arguments: Read) -> Reply<Found> {
-    let Read { operation, entity, id, parent_id, parent_entity, company, cursor, count, limit, .. } = arguments;
+async fn read(systems: Arc<Systems>, key: &'static str, call: CallContext, mut arguments: Read) -> Reply<Found> {
+    let query = arguments.take_query();
+    let Read { operation, entity, id, parent_id, parent_entity, company, cursor, count, .. } = arguments;
     let mut section = Section { session: Session::open(&systems, call).await?, key, need: Need::Read };
-    let query = Query {
-        select: arguments.select.unwrap_or_default(),
-        filter: arguments.filter.unwrap_or_default().0,
-        order_by: arguments.order_by.unwrap_or_default(),
-        expand: arguments.expand.unwrap_or_default().0,
-        limit,
-    };
+
     let address = |entity| Address { entity, company, parent_entity, parent_id, has_id: id.is_some() };
     match operation {
         ReadOperation::Describe => section.describe(entity.as_deref()).await.map(Found::described),

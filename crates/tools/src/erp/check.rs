@@ -154,7 +154,7 @@ fn all_there(names: Vec<&str>, is_there: impl Fn(&str) -> bool) -> Result<((), M
 
 /// The cause stays in the service's own words.
 fn explained(advice: Message, error: &Error) -> Message {
-    msg!("{advice} Details: {cause}", advice = advice, cause = error.to_string())
+    msg!("{advice} Details: {cause}", advice = advice, cause = error.message())
 }
 
 fn no_api(error: &Error) -> Message {

@@ -14,7 +14,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 
 use super::{
     Systems,
-    arguments::{Expand, Filter, Found, Object},
+    arguments::{Expand, Found, Object, with_query},
     describe,
     reading::{self, Place},
     session::{Session, connection_of},
@@ -101,33 +101,15 @@ async fn describe(mut session: Session, Describe { table }: Describe) -> Reply<F
     Ok(Found::described(lists.map(|(key, list)| (key.to_owned(), list.into())).collect()))
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct Find {
-    /// Its logical name, such as account.
-    table: String,
-    /// Columns, or ["*"]. By default the main ones.
-    select: Option<Vec<String>>,
-    filter: Option<Filter>,
-    /// Such as ["createdon desc"].
-    order_by: Option<Vec<String>>,
-    expand: Option<Expand>,
-    /// Rows a page: 20 by default, at most 1000.
-    limit: Option<usize>,
-    /// From the last page, with the same other arguments.
-    cursor: Option<String>,
-    /// Also give the total.
-    count: Option<bool>,
+with_query! {
+    struct Find {
+        /// Its logical name, such as account.
+        table: String,
+    }
 }
 
-async fn query(mut session: Session, find: Find) -> Reply<Found> {
-    let query = Query {
-        select: find.select.unwrap_or_default(),
-        filter: find.filter.unwrap_or_default().0,
-        order_by: find.order_by.unwrap_or_default(),
-        expand: find.expand.unwrap_or_default().0,
-        limit: find.limit,
-    };
+async fn query(mut session: Session, mut find: Find) -> Reply<Found> {
+    let query = find.take_query();
     let place = place(&mut session, &find.table, Need::Read).await?;
     reading::query(&mut session, &place, &query, find.cursor.as_deref(), find.count == Some(true)).await
 }

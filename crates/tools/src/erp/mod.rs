@@ -6,6 +6,7 @@ mod cascade;
 mod check;
 mod crm;
 mod describe;
+mod mailing;
 mod reading;
 mod section;
 mod session;

@@ -4,10 +4,11 @@ use std::{collections::HashMap, sync::Arc};
 
 use plure_connectors::erp::{self, System};
 use plure_domain::{
-    ConnectionId, Keyed,
+    ConnectionId, Keyed, Message,
     area::Level,
     connection::{Connection, Target},
     erp::EntitySet,
+    msg,
     odata::{Dialect, Need, Outcome, Stop, Table, Tables, quoted},
 };
 use plure_service::{
@@ -142,7 +143,7 @@ impl Session {
     /// The same for companies and metadata. They may have come from the cache, so only a failure is news.
     pub async fn learnt<T>(&self, result: erp::Result<T>) -> Reply<T> {
         if let Err(error) = &result {
-            self.call.note_health(self.connection(), Err(&self.failure(error))).await;
+            self.call.note_health(self.connection(), Err(self.failure(error))).await;
         }
         result.map_err(|error| Refusal::Failed(self.explanation(&error)))
     }
@@ -150,12 +151,12 @@ impl Session {
     async fn note(&self, error: Option<&erp::Error>) {
         if error.is_none_or(erp::Error::is_of_connection) {
             let fault = error.map(|error| self.failure(error));
-            self.call.note_health(self.connection(), fault.as_deref().map_or(Ok(()), Err)).await;
+            self.call.note_health(self.connection(), fault.map_or(Ok(()), Err)).await;
         }
     }
 
-    fn failure(&self, error: &erp::Error) -> String {
-        format!("The call to {} failed, as {}.", self.label(), error.to_string().trim_end_matches('.'))
+    fn failure(&self, error: &erp::Error) -> Message {
+        msg!("The call to {system} failed, as {cause}.", system = self.label(), cause = error.message())
     }
 
     fn explanation(&self, error: &erp::Error) -> String {
@@ -168,7 +169,7 @@ impl Session {
             }
             TooLong(_) => "Use a shorter filter.".to_owned(),
             Garbled(_) => "Ask for fewer rows or fields; if it lasts, tell a tenant administrator.".to_owned(),
-            _ if error.is_final() => return self.failure(error),
+            _ if error.is_final() => return self.failure(error).to_string(),
             _ => "Try again later.".to_owned(),
         };
         format!("{} {advice}", self.failure(error))

@@ -2,13 +2,16 @@
 
 use futures_util::FutureExt;
 use plure_connectors::{erp::Request, http::Method};
-use plure_domain::odata::{self, Projection, Table, Tables, Verb, quoted};
+use plure_domain::{
+    Message, msg,
+    odata::{self, Projection, Table, Tables, Verb, quoted},
+};
 use serde::Serialize;
 use serde_json::Value;
 
 use super::{
     arguments::Object,
-    cascade,
+    cascade, mailing,
     reading::{Place, etag, version},
     session::Session,
 };
@@ -19,6 +22,17 @@ pub enum Change {
     Update,
     Delete,
     Action(String),
+}
+
+impl Change {
+    fn summary(&self, record: Message) -> Message {
+        match self {
+            Self::Create => msg!("Create {record}", record = record),
+            Self::Update => msg!("Change {record}", record = record),
+            Self::Delete => msg!("Delete {record}", record = record),
+            Self::Action(name) => msg!("Run {action} on {record}", action = name, record = record),
+        }
+    }
 }
 
 pub struct Order {
@@ -46,12 +60,10 @@ pub async fn plan(mut session: Session, place: Place, order: Order) -> Reply<Wri
         let (table, values) = (&table, &order.values);
         move |session: &Session| odata::body(session, table, verb, values).map(Some)
     };
-    let (method, status, lead, body) = match &order.change {
-        Change::Create => (Method::POST, "created", "Create".into(), session.build(body(Verb::Create)).await?),
-        Change::Update => (Method::PATCH, "updated", "Change".into(), session.build(body(Verb::Update)).await?),
-        Change::Delete => {
-            table.check_write(Verb::Delete).map(|()| (Method::DELETE, "deleted", "Delete".into(), None))?
-        }
+    let (method, status, body) = match &order.change {
+        Change::Create => (Method::POST, "created", session.build(body(Verb::Create)).await?),
+        Change::Update => (Method::PATCH, "updated", session.build(body(Verb::Update)).await?),
+        Change::Delete => table.check_write(Verb::Delete).map(|()| (Method::DELETE, "deleted", None))?,
         Change::Action(name) => {
             let action = table.actions.iter().find(|action| action.name == *name).ok_or_else(|| {
                 let names: Vec<_> = table.actions.iter().map(|action| action.name.as_str()).collect();
@@ -59,7 +71,7 @@ pub async fn plan(mut session: Session, place: Place, order: Order) -> Reply<Wri
                 Refusal::argument("action", format_args!("`{}` has no {}. It has: {names}.", table.name, quoted(name)))
             })?;
             let parameters = Some(odata::parameters(&session, action, &order.values)?).filter(|body| !body.is_empty());
-            (Method::POST, "done", format!("Run {name} on"), parameters)
+            (Method::POST, "done", parameters)
         }
     };
     let projection = Projection::of_write(&table, &order.values);
@@ -89,10 +101,14 @@ pub async fn plan(mut session: Session, place: Place, order: Order) -> Reply<Wri
         cascade::check(&mut session, table.clone(), request.path.clone()).await?;
     }
 
-    let mut summary = format!("{lead} {}", called(&table, row.as_ref().unwrap_or(&order.values.clone().into())));
-    if let Some(parent) = parent_called(&session, &place, row.as_ref()).await? {
-        summary += &format!(" of {parent}");
+    if let (Change::Action(name), Some(row)) = (&order.change, &row) {
+        mailing::check(&session, &place, name, row).await?;
     }
+    let mut record = Message::verbatim(called(&table, row.as_ref().unwrap_or(&order.values.clone().into())));
+    if let Some(parent) = parent_called(&session, &place, row.as_ref()).await? {
+        record = msg!("{record} of {parent}", record = record, parent = parent);
+    }
+    let summary = order.change.summary(record);
     let present = row.as_ref().map(|row| {
         let mut present = projection.compact(row);
         // An approver should see that a field to be set is blank now.

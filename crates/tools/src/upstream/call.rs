@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use futures_util::FutureExt;
 use plure_connectors::mcp::{self, Request};
-use plure_domain::{ConnectionId, connection::upstream::Auth, upstream::Definition};
+use plure_domain::{ConnectionId, Message, connection::upstream::Auth, msg, upstream::Definition};
 use plure_service::{
     calls::{CallContext, Caller, Progress},
     connections::Credential,
@@ -71,9 +71,9 @@ async fn start(remote: Arc<Remote>, context: CallContext, arguments: Value) -> R
     }
     Ok(Step::Write(Write {
         connection: Some(id),
-        summary: Some(remote.definition.summary())
-            .filter(|it| !it.is_empty())
-            .unwrap_or(remote.definition.name.clone()),
+        summary: Message::verbatim(
+            Some(remote.definition.summary()).filter(|it| !it.is_empty()).unwrap_or(remote.definition.name.clone()),
+        ),
         company: None,
         // An approval is for the tool as it was defined then.
         version: Some(remote.definition.digest.clone()),
@@ -128,13 +128,11 @@ impl Call {
                     "The user has to sign in to “{name}” first. Give them this link, and call again once they have: {link}"
                 ));
             }
-            Fault::NotSignedIn => {
-                ("An administrator has to sign in to the server, under Connections.".to_owned(), false)
-            }
-            Fault::Credential(cause) => (format!("There is no usable credential: {cause}."), false),
-            Fault::Server(error) => (error.to_string(), error.may_have_acted()),
+            Fault::NotSignedIn => (msg!("An administrator has to sign in to the server, under Connections."), false),
+            Fault::Credential(cause) => (msg!("There is no usable credential: {cause}.", cause = cause), false),
+            Fault::Server(error) => (error.message(), error.may_have_acted()),
         };
-        self.context.note_health(connection.id, Err(&problem)).await;
+        self.context.note_health(connection.id, Err(problem.clone())).await;
         match may_have_acted && !self.remote.is_read {
             true => Refusal::Unknown(format!(
                 "Outcome unknown at “{name}”. {problem} Check whether the change was made before asking again."

@@ -128,8 +128,7 @@ impl Toolbox {
             Err(Stop::At(stage, why)) => reading.failure = Some((stage, why)),
             Err(Stop::Ours(error)) => return Err(error),
         }
-        let problem = reading.problem().map(Message::to_string);
-        connections::note_health(service, connection.id, problem.as_deref().map_or(Ok(()), Err)).await;
+        connections::note_health(service, connection.id, reading.problem().cloned().map_or(Ok(()), Err)).await;
         Ok(reading)
     }
 }

@@ -189,3 +189,16 @@ async fn a_newer_versions_database_and_backup_are_refused() {
     place.refuses(&["serve"], "the database is from a newer version").await;
     Installed::empty().refuses(&["restore", &place.backup().await], "the backup is from a newer version").await;
 }
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_new_database_is_for_its_owner_alone() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let place = Installed::empty().with("PLURE_ADDR", "127.0.0.1:0");
+    fs::create_dir(place.data()).unwrap();
+    let _server = place.serve().await;
+    for file in ["plure.db", "plure.db-wal", "plure.db-shm"] {
+        assert_eq!(fs::metadata(place.data().join(file)).unwrap().permissions().mode() & 0o777, 0o600, "{file}");
+    }
+}

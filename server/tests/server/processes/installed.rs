@@ -31,7 +31,9 @@ pub async fn postgres() -> Option<RwLockReadGuard<'static, ()>> {
 }
 
 pub fn skipped() {
-    eprintln!("Skipped: this needs PostgreSQL, which `scripts/test postgres` starts.");
+    // The harness would swallow `eprintln!` from a test that passes.
+    let notice = b"Skipped a test: it needs PostgreSQL, which `scripts/test postgres` starts.\n";
+    std::io::Write::write_all(&mut std::io::stderr(), notice).unwrap();
 }
 
 pub async fn eventually(what: &str, holds: impl AsyncFn() -> bool) {

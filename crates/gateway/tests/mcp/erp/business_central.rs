@@ -186,7 +186,9 @@ async fn an_approver_is_told_which_document_a_line_is_in() {
     client.call(WRITE, json!({"operation": "delete", "entity": "salesOrderLines", "id": line})).await.unwrap();
 
     let waiting = writes::list(&rig.site.world.admin.cx().await, true, Paging::first(5)).await.unwrap().items;
-    let mut summaries: Vec<_> = waiting.into_iter().map(|write| write.summary).collect();
+    let in_spanish = waiting[0].summary.render(&|english| english.replace(" of ", " de ").into());
+    assert!(in_spanish.ends_with(" de sales order “SO-1002”"), "{in_spanish}");
+    let mut summaries: Vec<_> = waiting.iter().map(|write| write.summary.to_string()).collect();
     summaries.sort();
     let of_order = |start| format!("{start} of sales order “SO-1002”");
     assert_eq!(summaries, ["Create sales order line “DK-100”", "Delete sales order line “ST-100”"].map(of_order));

@@ -17,7 +17,7 @@ use axum::{
 use futures_util::{future::join_all, stream};
 use plure_domain::{area::Endpoint, audit::Outcome, connection::WriteMode, writes::WriteState};
 use plure_practice::stand_ins::microsoft;
-use plure_service::connections;
+use plure_service::{connections, settings};
 use serde_json::{Value, json};
 use tokio::{
     sync::Barrier,
@@ -58,7 +58,7 @@ async fn a_read_backs_off_and_then_gives_up() {
     assert_refused(orders(&client).await, "it answered 503");
     assert_eq!(rig.sent("salesOrders"), 3 + 4);
     let health = connections::get(&rig.site.world.admin.cx().await, rig.connection).await.unwrap().health;
-    assert!(health.last_error.unwrap().1.contains("503"));
+    assert!(health.last_error.unwrap().1.to_string().contains("503"));
 }
 
 #[tokio::test]
@@ -102,9 +102,33 @@ fn odata_error(status: StatusCode, message: &str) -> Response {
 async fn a_failed_action_is_not_said_to_have_changed_nothing() {
     let (rig, client) = rig().await;
     let id = id_of(&client, "bc_sales", "salesInvoices", "SI-1005").await;
-    answer(&rig, "Microsoft.NAV.postAndSend", odata_error(StatusCode::BAD_REQUEST, "The customer has no email."));
-    let post = json!({"operation": "action", "entity": "salesInvoices", "id": id, "action": "postAndSend"});
-    assert_refused(client.call("bc_sales_write", post).await, "has no email. An action can stop part-way");
+    answer(&rig, "Microsoft.NAV.post", odata_error(StatusCode::BAD_REQUEST, "The period is closed."));
+    let post = json!({"operation": "action", "entity": "salesInvoices", "id": id, "action": "post"});
+    assert_refused(client.call("bc_sales_write", post).await, "is closed. An action can stop part-way");
+}
+
+#[tokio::test]
+async fn an_action_that_emails_the_customer_keeps_to_the_allowed_domains() {
+    let (rig, client) = rig().await;
+    let allow = async |domains, seen| {
+        settings::set_email_domains(&rig.site.world.admin.cx().await, domains, seen).await.unwrap()
+    };
+    let send = async |email: &str| {
+        let values = json!({"customerNumber": "C1001", "email": email});
+        let create = json!({"operation": "create", "entity": "salesQuotes", "values": values});
+        let id = client.call("bc_sales_write", create).await.unwrap()["record"]["id"].take();
+        let send = json!({"operation": "action", "entity": "salesQuotes", "id": id, "action": "send"});
+        client.call("bc_sales_write", send).await
+    };
+    assert_refused(send("ruth@adatum.example").await, "allows no recipient domains");
+    allow("other.example", "").await;
+    // The customer's own address counts as well as the document's.
+    assert_refused(send("eve@other.example").await, "Email to adatum.example is not allowed");
+    allow("adatum.example", "other.example").await;
+    assert_refused(send("ruth@adatum.example;eve@other.example").await, "Email to other.example is not allowed");
+    assert_refused(send("eve%other.example@adatum.example").await, "not a plain address");
+    assert_eq!(rig.sent("Microsoft.NAV.send"), 0);
+    assert_eq!(send("Ruth@Adatum.example").await.unwrap()["status"], "done");
 }
 
 #[tokio::test]

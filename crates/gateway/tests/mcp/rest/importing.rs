@@ -3,7 +3,7 @@ use plure_domain::{
     import::{Answer, Reference},
 };
 use plure_service::{
-    Error, drafts, platform, roles,
+    Error, drafts, platform, roles, sidebar,
     transfer::{self, Choice, Choices},
     trash,
 };
@@ -36,7 +36,7 @@ async fn an_import_is_one_draft_with_one_diff_and_is_published_whole() {
     // A pipeline that runs again adds no second draft.
     let again = api.dry_run(IMPORT, &change_set()).await.ok();
     assert_eq!((&again["draft_id"], &again["confirm_token"]), (&waiting.body["draft_id"], &json!(null)));
-    assert_eq!(drafts::waiting(&reviewer.cx().await).await.unwrap().agents, 1);
+    assert_eq!(sidebar::waiting(&reviewer.cx().await).await.unwrap().agents, 1);
     let in_use = problems(roles::delete(&site.world.admin.cx().await, site.clerk).await);
     assert!(in_use.to_string().contains("open drafts"));
 

@@ -12,7 +12,7 @@ use plure_practice::stand_ins::models::Said;
 use plure_service::{
     DAY, HOUR,
     platform::switches,
-    runs::{self, Entry, Grant, LEASE, Then},
+    runs::{self, Entry, Grant, LEASE, Then, Wish},
 };
 use serde_json::json;
 
@@ -165,6 +165,29 @@ async fn a_server_whose_lease_has_passed_on_can_write_no_more() {
     let (_second, log) = runs::claim(service, &[id]).await.unwrap().remove(0);
     assert_eq!(first.write(2, entry()).await.unwrap(), Grant::Lost);
     assert_eq!((log.0.len(), studio.story(id).await.logs[0].0.len()), (2, 2));
+}
+
+#[tokio::test]
+async fn a_reply_that_was_lost_with_its_server_is_charged() {
+    let studio = Studio::over(Site::new().await, None).await;
+    let (id, service) = (studio.start("a", |_| {}).await, studio.service());
+    let (crashed, _) = runs::claim(service, &[id]).await.unwrap().remove(0);
+    for then in [Then::Reserve(Wish { least: Money(1), most: Money::dollars(1) }), Then::StillAt("So far".repeat(500))]
+    {
+        crashed.write(1, Entry { steps: Vec::new(), then }).await.unwrap();
+    }
+    studio.world.installation.clock.shift(LEASE + 1);
+    studio.start_runner(service.clone());
+
+    let story = studio.ended(id).await;
+    let [_, (_, Step::Resumed), (_, Step::BrokeOff { cost: lost, .. }), (_, Step::Replied(reply))] =
+        &story.logs[0].0[..]
+    else {
+        panic!("{:?}", story.logs[0]);
+    };
+    // Its thousand tokens out, and the question.
+    assert!(*lost > Money(2_000) && *lost < Money::dollars(1), "{lost:?}");
+    assert_eq!((stop_of(&story), story.runs[0].cost), (None, Money(lost.0 + reply.cost.0)));
 }
 
 #[tokio::test]

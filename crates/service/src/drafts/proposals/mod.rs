@@ -17,23 +17,20 @@ use plure_domain::{
     policy::Policy,
     skill::SkillDefinition,
 };
+
+use super::{Origin, decide, new_subject, of_tenant, own_open, subject, write};
+use crate::{
+    calls::CallContext,
+    store::{draft, prelude::*},
+    versions,
+};
+
 pub use read::{
     AgentDefinition, Catalog, Ceiling, Proposal, SkillText, agent_definition, catalog, list, skill_definition,
 };
 pub(crate) use sight::Sight;
 pub(super) use sight::{excerpt, is_hidden};
 pub use wire::{AgentFields, Layer, LayerOrList, Mode, SkillFields, Skills};
-
-use super::{
-    of_tenant, review,
-    save::{Origin, new_subject, own_open, write},
-    subject,
-};
-use crate::{
-    calls::CallContext,
-    store::{draft, prelude::*},
-    versions,
-};
 
 fn may_propose(call: &CallContext, kind: SubjectKind) -> bool {
     let area = Area::find(if kind == SubjectKind::Agent { AI_AGENTS } else { SKILLS });
@@ -157,14 +154,14 @@ async fn save(
 
 pub async fn submit(call: &CallContext, id: DraftId) -> Result<Proposal> {
     call.decide("plure_submit_proposal")?;
-    review::submit(call.op(), id, find(call, id).await?.revision).await?;
+    decide::submit(call.op(), id, find(call, id).await?.revision).await?;
     read::one(call, id).await
 }
 
 pub async fn discard(call: &CallContext, id: DraftId) -> Result<Proposal> {
     call.decide("plure_discard_proposal")?;
     if find(call, id).await?.state.0 != DraftState::Withdrawn {
-        review::withdraw(call.op(), id).await?;
+        decide::withdraw(call.op(), id).await?;
     }
     read::one(call, id).await
 }

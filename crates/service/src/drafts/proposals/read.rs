@@ -21,7 +21,7 @@ use plure_domain::{
 use super::{AgentFields, find, own, sight::Sight};
 use crate::{
     calls::CallContext,
-    drafts::{Note, review, save::own_open},
+    drafts::{Note, checks, own_open, review},
     store::{draft, prelude::*},
     versions,
 };
@@ -51,7 +51,7 @@ pub struct Proposal {
 async fn describe(cx: &OpContext, policy: &Policy, draft: draft::Model) -> Result<Proposal> {
     let (subject, state) = (draft.subject(), draft.state.0);
     let obstacles = match state.is_open() {
-        true => review::obstacles(cx.read(Standing::Member)?, policy, &draft, Stage::Publishing).await?,
+        true => checks::obstacles(cx.read(Standing::Member)?, policy, &draft, Stage::Publishing).await?,
         false => Problems::default(),
     };
     let is_shown = state.is_open() && !super::is_hidden(policy, cx.user(), subject);

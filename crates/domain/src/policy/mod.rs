@@ -1,5 +1,8 @@
 //! One tenant's agents, roles, skills and people at one revision: all that an access decision reads.
 
+mod changes;
+mod tree;
+
 use std::{
     collections::{HashMap, HashSet},
     sync::{Arc, OnceLock},
@@ -8,13 +11,15 @@ use std::{
 use crate::{
     AgentId, ConnectionId, RoleId, SkillId,
     access::{Catalog, Permissions, Reach},
-    agent::{Agent, DEPTH_LIMIT},
+    agent::Agent,
     connection::{Connection, Connections},
     people::People,
     role::Role,
     skill::Skill,
     text::{Search, fold, name_key},
 };
+
+pub use tree::Unavailable;
 
 /// Immutable. The `with_` methods make the policy that a change would lead to, sharing the rest.
 #[derive(Clone, Debug)]
@@ -63,17 +68,6 @@ impl Roles {
     pub(crate) fn get(&self, id: RoleId) -> Option<(&Role, &Permissions)> {
         self.by_id.get(&id).map(|(index, areas)| (&self.all[*index], areas))
     }
-}
-
-/// Why an agent cannot be used by anyone just now.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Unavailable<'a> {
-    /// Staff disabled this agent, which is it or an ancestor.
-    Blocked(&'a Agent),
-    Disabled(&'a Agent),
-    Unpublished(&'a Agent),
-    /// It is unknown, or its ancestors do not lead to a root.
-    Broken,
 }
 
 impl Node {
@@ -141,61 +135,6 @@ impl Policy {
         }
     }
 
-    /// The nodes, less what was worked out for them under this policy.
-    fn fresh_nodes(&self) -> impl Iterator<Item = Node> {
-        let fresh = |node: &Node| Node {
-            agent: node.agent.clone(),
-            folded_text: node.folded_text.clone(),
-            reach: OnceLock::new(),
-            is_usable: OnceLock::new(),
-        };
-        self.nodes.iter().map(fresh)
-    }
-
-    /// With `agent` added, or in place of the one with its id.
-    pub fn with_agent(&self, agent: Agent) -> Self {
-        self.with_agents(vec![agent])
-    }
-
-    pub fn with_agents(&self, changed: Vec<Agent>) -> Self {
-        let ids: HashSet<_> = changed.iter().map(|agent| agent.id).collect();
-        let others = self.fresh_nodes().filter(|node| !ids.contains(&node.agent.id));
-        self.with_nodes(others.chain(changed.into_iter().map(Node::new)).collect())
-    }
-
-    /// With each of `changed` added, or in place of the one with its id. Unlike the others, it makes a new catalog.
-    pub fn with_skills(&self, changed: Vec<Skill>) -> Self {
-        let ids: HashSet<_> = changed.iter().map(|skill| skill.id).collect();
-        let others = self.skills.iter().filter(|skill| !ids.contains(&skill.id)).cloned();
-        let bare = Self::new(
-            Vec::new(),
-            self.roles().to_vec(),
-            others.chain(changed).collect(),
-            self.connections.clone(),
-            self.people.clone(),
-        );
-        Self { runner: self.runner.clone(), ..bare.with_nodes(self.fresh_nodes().collect()) }
-    }
-
-    /// With each of `changed` added, or in place of the one with its id.
-    pub fn with_roles(&self, changed: Vec<Role>) -> Self {
-        let others = self.roles().iter().filter(|role| changed.iter().all(|new| new.id != role.id));
-        let roles = Roles::new(&self.catalog, others.chain(&changed).cloned().collect());
-        Self { roles, ..self.with_nodes(self.fresh_nodes().collect()) }
-    }
-
-    /// This policy as it would be with every tool in quarantine accepted.
-    pub(crate) fn accepting_all(&self) -> &Self {
-        if self.connections.servers().all(|server| server.tools.waiting().next().is_none()) {
-            return self;
-        }
-        self.accepting_all.get_or_init(|| {
-            let (roles, skills) = (self.roles().to_vec(), self.skills().to_vec());
-            let bare = Self::new(Vec::new(), roles, skills, self.connections.accepting_all(), self.people.clone());
-            bare.with_nodes(self.fresh_nodes().collect()).into()
-        })
-    }
-
     pub fn roles(&self) -> &[Role] {
         &self.roles.all
     }
@@ -249,46 +188,6 @@ impl Policy {
         let entry = |(index, node): (usize, &Node)| (name_key(node.agent.name()), index);
         let by_name = self.by_name.get_or_init(|| self.nodes.iter().enumerate().rev().map(entry).collect());
         by_name.get(&name_key(name)).map(|&index| &*self.nodes[index].agent)
-    }
-
-    /// The direct children of `parent`, or the roots.
-    pub fn children(&self, parent: Option<AgentId>) -> impl ExactSizeIterator<Item = &Agent> {
-        let indexes = self.children.get(&parent).map_or(&[][..], Vec::as_slice);
-        indexes.iter().map(|&index| &*self.nodes[index].agent)
-    }
-
-    /// Everything below `id`, each with how many levels below it is, in the order of the tree.
-    pub fn descendants(&self, id: AgentId) -> Vec<(usize, &Agent)> {
-        fn visit<'a>(policy: &'a Policy, id: AgentId, depth: usize, found: &mut Vec<(usize, &'a Agent)>) {
-            for child in policy.children(Some(id)).take_while(|_| depth <= DEPTH_LIMIT) {
-                found.push((depth, child));
-                visit(policy, child.id, depth + 1, found);
-            }
-        }
-        let mut found = Vec::new();
-        visit(self, id, 1, &mut found);
-        found
-    }
-
-    /// The root first and `last` last; empty for no agent. `None` if the chain is broken.
-    pub fn chain(&self, last: Option<AgentId>) -> Option<Vec<&Agent>> {
-        let mut chain = Vec::with_capacity(DEPTH_LIMIT + 2);
-        let mut next = last;
-        while let Some(id) = next {
-            let agent = self.agent(id).filter(|_| chain.len() <= DEPTH_LIMIT)?;
-            chain.insert(0, agent);
-            next = agent.parent();
-        }
-        Some(chain)
-    }
-
-    /// Disabling is computed down the chain, never written to descendants. Staff's word outranks the tenant's.
-    pub fn unavailable(&self, id: AgentId) -> Option<Unavailable<'_>> {
-        let Some(chain) = self.chain(Some(id)) else { return Some(Unavailable::Broken) };
-        let nearest = |test: fn(&Agent) -> bool| chain.iter().copied().rfind(|agent| test(agent));
-        (nearest(|agent| agent.staff_block.is_some()).map(Unavailable::Blocked))
-            .or_else(|| nearest(|agent| agent.disabled).map(Unavailable::Disabled))
-            .or_else(|| nearest(|agent| !agent.is_published()).map(Unavailable::Unpublished))
     }
 
     /// The most that anyone can do through this agent.
