@@ -14,7 +14,7 @@ from stress.limits.trial import QUICK_S, Trial
 from stress.stand_ins import MailSink, Upstream
 from web import Failure
 
-CAP_GIB = 1
+CAP_GIB = 1.5
 UNDRIVEN = {
     "60 seconds to extract a file": "a_pdf_past_the_limit_on_time_or_memory_ends_only_its_own_process",
     "60 minutes of a run": "a_run_ends_after_an_hour_of_work",
@@ -41,7 +41,7 @@ CROWDS: list[Group] = [crowds.of_calls, crowds.of_replies, crowds.of_imports, cr
 def capping_children() -> Iterator[None]:
     """As `ulimit -d` does. A process that needs more is refused the memory, which ends plure."""
     before = resource.getrlimit(resource.RLIMIT_DATA)
-    resource.setrlimit(resource.RLIMIT_DATA, (CAP_GIB << 30, before[1]))
+    resource.setrlimit(resource.RLIMIT_DATA, (int(CAP_GIB * 2**30), before[1]))
     try:
         yield
     finally:

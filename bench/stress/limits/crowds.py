@@ -28,12 +28,13 @@ def of_replies(trial: Trial) -> None:
 
 def of_imports(trial: Trial) -> None:
     script, browser = Script(trial.demo), Browser(trial.demo)
-    people, cells = browser.page("people/import").form("upload"), b"Email\n" + b"a," * (10 * MB - 10)
+    people, row = browser.page("people/import").form("upload"), b",a" * 199 + b"\n"
+    cells = b"Email" + row + (b"a" + row) * 49_990
     large = samples.dry_run(samples.import_of(20 * MB))
-    swelling = samples.import_unpacking_to(200 * MB)
-    swelling_plan, bomb = samples.dry_run(swelling), samples.import_unpacking_to(400 * MB)
+    swelling = samples.dry_run(samples.import_unpacking_to(200 * MB))
+    bomb = samples.import_unpacking_to(400 * MB)
     trial.crowd("imports of 20 MB", 8, lambda _: script.send("/v1/ai/import", large))
-    trial.crowd("imports that unpack to 200 MB", 8, lambda _: script.send("/v1/ai/import", swelling_plan))
+    trial.crowd("imports that unpack to 200 MB", 8, lambda _: script.send("/v1/ai/import", swelling))
     trial.crowd("workbooks that unpack to 400 MB", 8, lambda _: browser.post(people, {}, bomb, "sample.xlsx"), "200 MB")
     trial.crowd("tables of ten million cells", 8, lambda _: browser.post(people, {}, cells, "sample.csv"), "cells")
 

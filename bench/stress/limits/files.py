@@ -54,7 +54,8 @@ def imports(trial: Trial) -> None:
         lines = [f"sample{number}@import.example,".ljust(999, "x") for number in range(size // 1_000 - 1)]
         return upload("people/import", "\n".join(["Email,Notes", *lines]).encode(), "sample.csv")
 
-    trial.size("Bytes of an import, by API", lambda size: plan(samples.import_of(size)), 20 * MB, 100 * MB, "20 MB")
+    # In Base64, 20 MB take 27 MiB.
+    trial.size("Bytes of an import, by API", lambda size: plan(samples.import_of(size)), 20 * MB, 100 * MB, "27 MiB")
     trial.size("Bytes of an import, on its page", on_page, 20 * MB, 100 * MB, "20 MB")
     trial.size("Bytes of an import of people", people, 20 * MB, 100 * MB, "20 MB")
     under = f"{200 * MB:,}", lambda: plan(samples.import_unpacking_to(200 * MB))

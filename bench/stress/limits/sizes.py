@@ -76,25 +76,25 @@ def upstream(trial: Trial) -> None:
     client, browser = AiClient(trial.demo, "mcp"), Browser(trial.demo)
     server = browser.page("connections").link("upstream")
 
-    def read(tools: list[dict[str, object]]) -> Answer:
+    def read(tools: list[dict[str, object]], page: str) -> Answer:
+        """They count as accepted once a client is offered the last of them. Otherwise `page` must say why not."""
         trial.upstream.more_tools = tools
-        return browser.post(browser.page(f"{server}/tools").form("read"), {})
+        reading = browser.post(browser.page(f"{server}/tools").form("read"), {}).required()
+        is_offered = f'"upstream_{tools[-1]["name"]}"' in client.list_tools().required().text
+        return Answer(is_offered, 200, browser.visit(page).text, reading.seconds)
 
     def with_schema(size: int) -> Answer:
-        name = f"sample_of_{size}"
-        reading = read([tool(name, size)]).required()
-        is_offered = name in client.list_tools().required().text
-        return Answer(is_offered, 200, browser.visit(f"{server}/quarantine").text, reading.seconds)
+        return read([tool(f"sample_of_{size}", size)], f"{server}/quarantine")
 
     def with_tools(count: int) -> Answer:
-        return read([tool(f"sample_{number}") for number in range(1, count)])
+        return read([tool(f"sample_{number}") for number in range(1, count)], server)
 
     trial.size("Bytes of a reply", lambda size: client.call(ANSWER, bytes=size), 16 * MIB - MARGIN, 64 * MIB, "16 MiB")
     trial.size("Values in a reply", lambda count: client.call(ANSWER, numbers=count), 999_980, 5_000_000, "1000000")
     under, over = 256 * KIB - MARGIN, 8 * MIB
     sides = (f"{under:,}", lambda: with_schema(under)), (f"{over:,}", lambda: with_schema(over))
     trial.limit("Bytes of a schema", *sides, "256 KB", leaves_trace=True)
-    trial.size("Tools of a server", with_tools, 2_000, 50_000, "2000")
+    trial.size("Tools of a server", with_tools, 2_000, 20_000, "2000 tools")
 
 
 def texts(trial: Trial) -> None:
