@@ -1,11 +1,13 @@
-"""The management API on the large demo: the last page of the list, and the plan of an import."""
+"""The management API and the other routes for machines on both demos; the list's last page; the plan of an import."""
 
 import json
 import statistics
 from typing import Any
 
+import routes
 from demo import Originals, fresh
 from report import Report, milliseconds
+from sizes import compare
 from web import Client, Failure
 
 PAGE = 50
@@ -53,8 +55,9 @@ def plan_ms(client: Client, files: dict[str, str]) -> float:
 
 
 def measure(report: Report, originals: Originals) -> None:
+    compare(report, originals, "API routes", routes.script, PLURE_WEBHOOKS_PER_MINUTE="0")
     with fresh(originals.large) as demo:
-        client = Client(demo.server.port, {"Authorization": f"Bearer {demo.facts['api_key']}"})
+        client = demo.api()
         first, *last = milliseconds([(client, path) for path in (LIST, *last_pages(client))])
         report.section("The API's list", "Last page", "First page")
         report.row(f"{PAGE} of {MANY:,} agents", max(last), first, "ms", LAST_TIMES_FIRST)

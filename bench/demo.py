@@ -12,14 +12,15 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlencode
 
 from processes import Running, free_port, serving
 from web import Client, Failure
 
 LARGEST_ROOT = "Group operations"
 SOURCES = Path(__file__).parent.parent / "crates"
-# Later, housekeeping would begin to empty its trash and prune its log.
-KEPT_FOR_S = 7 * 24 * 3600
+# Later, its waiting writes would expire.
+KEPT_FOR_S = 2 * 24 * 3600
 
 
 def binary() -> Path:
@@ -39,6 +40,13 @@ class Demo:
         client = Client(self.server.port)
         client.submit(client.page("/login").form("sign_in"), self.facts["accounts"][account])
         return client
+
+    def api(self) -> Client:
+        return Client(self.server.port, {"Authorization": f"Bearer {self.facts['api_key']}"})
+
+    def agent_id(self, name: str) -> str:
+        found = json.loads(self.api().get(f"/v1/ai/agents?{urlencode({'q': name})}").body)["items"]
+        return str(next(agent["id"] for agent in found if agent["name"] == name))
 
 
 @contextmanager

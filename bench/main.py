@@ -16,14 +16,18 @@ from pathlib import Path
 import api
 import audit
 import calls
+import commands
 import erp
+import forms
 import gateway
+import growth
 import knowledge
 import pages
 import peer
 import people
 import postgres
 import runs
+import tools
 from demo import Originals
 from report import Report
 from web import Failure
@@ -36,7 +40,11 @@ PARTS: dict[str, Part] = {
     "contextforge": peer.measure,
     "erp": erp.measure,
     "audit": audit.measure,
+    "forms": forms.measure,
+    "tools": tools.measure,
     "api": api.measure,
+    "commands": commands.measure,
+    "growth": growth.measure,
     "postgres": postgres.measure,
     "knowledge": knowledge.measure,
     "import": people.measure,
@@ -51,7 +59,7 @@ def machine() -> str:
     return f"{processor}, {memory:.0f} GiB of memory, Linux, load average {os.getloadavg()[0]:.1f} at the start"
 
 
-def run(parts: list[Part]) -> Report:
+def run(parts: list[Part], all_rows: bool) -> Report:
     folder = Path(os.environ["PLURE_BENCH_CACHE"])
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "lock").open("w") as lock:
@@ -60,7 +68,7 @@ def run(parts: list[Part]) -> Report:
         except BlockingIOError:
             raise Failure(f"another run is using {folder}") from None
         print(f"Measured on {date.today()}: {machine()}.", flush=True)
-        report, originals = Report(), Originals.prepare(folder)
+        report, originals = Report(all_rows), Originals.prepare(folder)
         for part in parts:
             part(report, originals)
     report.conclude()
@@ -70,15 +78,17 @@ def run(parts: list[Part]) -> Report:
 def main() -> int:
     parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", choices=PARTS, help="%(choices)s; all if none is named")
-    return exit_status(parser.prog, [PARTS[name] for name in parser.parse_args().parts or PARTS])
+    parser.add_argument("--all-rows", action="store_true", help="print every row of a long table, not only the worst")
+    arguments = parser.parse_args()
+    return exit_status(parser.prog, [PARTS[name] for name in arguments.parts or PARTS], arguments.all_rows)
 
 
-def exit_status(program: str, parts: list[Part]) -> int:
+def exit_status(program: str, parts: list[Part], all_rows: bool = False) -> int:
     # So that the servers are stopped however the run ends.
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     try:
-        return 1 if run(parts).missed else 0
+        return 1 if run(parts, all_rows).missed else 0
     except KeyboardInterrupt:
         return 130
     except (Failure, OSError, http.client.HTTPException, subprocess.CalledProcessError) as cause:

@@ -2,14 +2,16 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 
 from crawl import Kind, crawl
 from demo import Demo, Originals, fresh
 from processes import megabytes
-from report import Report, Request, milliseconds, slowest
+from report import Report, Request, Row, milliseconds, slowest
+from sizes import TIMES_SMALL
+from tools import waiting_write
 from web import Client, Failure
 
-TIMES_SMALL = 3
 FIRST_VISIT_KB = 250
 IDLE_MB = 60
 SETTLE_S = 1
@@ -20,13 +22,14 @@ COMPRESSED = {"Accept-Encoding": "gzip"}
 def find_pages(demo: Demo) -> dict[Kind, list[Request]]:
     """What a visitor, an administrator and staff can reach. Each kind is opened by the first of them who finds it."""
     found: dict[Kind, list[Request]] = {}
+    waiting_write(demo, "The small demo has none of its own")
     for client in (Client(demo.server.port), demo.sign_in("admin"), demo.sign_in("staff")):
         for kind, urls in crawl(client, "/").items():
             found.setdefault(kind, [(client, url) for url in urls])
     return found
 
 
-def compare(report: Report, small: dict[Kind, list[Request]], large: dict[Kind, list[Request]]) -> None:
+def compare(small: dict[Kind, list[Request]], large: dict[Kind, list[Request]]) -> Iterator[Row]:
     """One row for each route: the view of it that has the worst ratio."""
     routes = defaultdict(list)
     for kind in sorted(large):
@@ -39,7 +42,7 @@ def compare(report: Report, small: dict[Kind, list[Request]], large: dict[Kind, 
         pairs = [(slowest(large[kind]), slowest(small.get(kind, small[plain]))) for kind in kinds]
         times = milliseconds([request for pair in pairs for request in pair])
         kind, measured, reference = max(zip(kinds, times[::2], times[1::2], strict=True), key=lambda x: x[1] / x[2])
-        report.row(f"`{kind}`", measured, reference, "ms", TIMES_SMALL)
+        yield f"`{kind}`", measured, reference
 
 
 def kilobytes(client: Client, path: str) -> float:
@@ -66,8 +69,7 @@ def measure(report: Report, originals: Originals) -> None:
         at_start = idle_megabytes(large)
         pages = find_pages(large)
         requests = [request for each in pages.values() for request in each]
-        report.section("Pages", "Large demo", "Small demo")
-        compare(report, find_pages(small), pages)
+        report.worst("pages", list(compare(find_pages(small), pages)), TIMES_SMALL)
         report.section("Size", "Large demo", "Limit")
         report.row(
             f"First visit to the heaviest of {len(requests)} pages", first_visit(requests), FIRST_VISIT_KB, "KB", 1

@@ -8,8 +8,11 @@ from web import Client
 ROUNDS = 21
 # Enough to tell which of many requests are the slow ones.
 SCREENING_ROUNDS = 3
+WORST_SHOWN = 5
 
 Request = tuple[Client, str]
+Row = tuple[str, float, float]
+"""What was timed, its figure, and the figure that it is compared with."""
 
 
 def samples(requests: Sequence[Request], rounds: int) -> list[tuple[float, ...]]:
@@ -34,7 +37,8 @@ def slowest(requests: Sequence[Request]) -> Request:
 class Report:
     """Prints Markdown tables as the figures come in."""
 
-    def __init__(self) -> None:
+    def __init__(self, all_rows: bool = False) -> None:
+        self.all_rows = all_rows
         self.checked = 0
         self.missed: list[str] = []
 
@@ -48,6 +52,15 @@ class Report:
         target = "|" if at_most is None else self.judge(what, ratio, at_most, ratio <= at_most)
         figures = " | ".join(f"{value:,.{2 if value < 10 else 1}f} {unit}" for value in (measured, reference))
         print(f"| {what} | {figures} | {ratio:.{3 if ratio < 0.2 else 2}f} | {target} |", flush=True)
+
+    def worst(self, noun: str, rows: list[Row], at_most: float) -> None:
+        """A table of times on both demos. Every row counts, and only the worst few and the misses are printed."""
+        self.section(f"{len(rows)} {noun}{'' if self.all_rows else ', the slowest'}", "Large demo", "Small demo")
+        for place, (what, large, small) in enumerate(sorted(rows, key=lambda row: row[2] / row[1])):
+            if self.all_rows or place < WORST_SHOWN or large / small > at_most:
+                self.row(what, large, small, "ms", at_most)
+            else:
+                self.checked += 1
 
     def rate(self, what: str, measured: float, reference: float, at_least: float) -> None:
         ratio = measured / reference

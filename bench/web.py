@@ -1,9 +1,10 @@
 """Just enough of a browser: one kept-alive connection to loopback, cookies, links and forms."""
 
 import http.client
+import re
 import secrets
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from html.parser import HTMLParser
 from urllib.parse import urlencode, urljoin
 
@@ -23,6 +24,8 @@ class Form:
     searches: list[str] = field(default_factory=list)
     choices: dict[str, list[str]] = field(default_factory=dict)
     """What each select or set of radio buttons offers, less its blank."""
+    untouched: dict[str, list[str]] = field(default_factory=dict)
+    """What a browser would send if nobody typed anything."""
 
 
 class Page(HTMLParser):
@@ -34,7 +37,7 @@ class Page(HTMLParser):
         self.forms: list[Form] = []
         self.assets: set[str] = set()
         self._in_link = self._in_form = False
-        self._select = ""
+        self._select = self._textarea = ""
         self.feed(html)
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
@@ -50,6 +53,17 @@ class Page(HTMLParser):
             self._in_form = True
         elif self._in_form:
             self._add_control(self.forms[-1], given.get("type", tag), given.get("name", ""), given.get("value", ""))
+            if "disabled" not in given:
+                self._add_value(self.forms[-1].untouched, tag, given)
+
+    def _add_value(self, values: dict[str, list[str]], tag: str, given: dict[str, str]) -> None:
+        name, value = given.get("name", ""), given.get("value", "")
+        is_sent = "checked" in given or given.get("type") not in ("checkbox", "radio", "file")
+        if tag == "option" and ("selected" in given or self._select not in values):
+            values[self._select] = [value]
+        elif tag in ("input", "textarea") and name and is_sent:
+            values.setdefault(name, []).append(value)
+            self._textarea = name if tag == "textarea" else ""
 
     def _add_control(self, form: Form, kind: str, name: str, value: str) -> None:
         if kind == "hidden":
@@ -64,8 +78,11 @@ class Page(HTMLParser):
     def handle_endtag(self, tag: str) -> None:
         self._in_link &= tag != "a"
         self._in_form &= tag != "form"
+        self._textarea = ""
 
     def handle_data(self, data: str) -> None:
+        if self._textarea:
+            self.forms[-1].untouched[self._textarea][-1] += data.removeprefix("\n")
         if self._in_link:
             target, text = self.links[-1]
             self.links[-1] = (target, text + data)
@@ -96,6 +113,14 @@ class Reply:
             raise Failure(f"{self.path} answered {self.status}")
         return self
 
+    def page(self) -> Page:
+        return Page(self.path, self.body.decode())
+
+    def find(self, pattern: str) -> str:
+        if found := re.search(pattern, self.body.decode()):
+            return found[0]
+        raise Failure(f"{self.path} shows nothing like {pattern}")
+
 
 class Client:
     def __init__(self, port: int, headers: dict[str, str] | None = None) -> None:
@@ -104,21 +129,23 @@ class Client:
         self.cookies: dict[str, str] = {}
 
     def open(
-        self, path: str, body: bytes | None = None, headers: dict[str, str] | None = None
+        self, path: str, body: bytes | None = None, headers: dict[str, str] | None = None, method: str = ""
     ) -> http.client.HTTPResponse:
         cookie = {"Cookie": "; ".join(f"{name}={value}" for name, value in self.cookies.items())}
         sent = self.headers | cookie | (headers or {})
-        self.connection.request("GET" if body is None else "POST", path, body, sent)
+        self.connection.request(method or ("GET" if body is None else "POST"), path, body, sent)
         response = self.connection.getresponse()
         for line in response.headers.get_all("Set-Cookie", []):
             name, _, value = line.partition(";")[0].partition("=")
             self.cookies[name] = value
         return response
 
-    def send(self, path: str, body: bytes | None = None, headers: dict[str, str] | None = None) -> Reply:
+    def send(
+        self, path: str, body: bytes | None = None, headers: dict[str, str] | None = None, method: str = ""
+    ) -> Reply:
         """Timed to the last byte of the answer."""
         began = time.perf_counter()
-        response = self.open(path, body, headers)
+        response = self.open(path, body, headers, method)
         content = response.read()
         return Reply(path, response.status, response.headers, content, time.perf_counter() - began)
 
@@ -126,7 +153,16 @@ class Client:
         return self.send(path, headers=headers).successful()
 
     def page(self, path: str) -> Page:
-        return Page(path, self.get(path).body.decode())
+        return self.get(path).page()
+
+    def post(self, form: Form, **typed: str) -> Reply:
+        """Sends the whole form as a browser does, and follows it to its page. The time is that of both."""
+        body = urlencode(form.untouched | typed, doseq=True).encode()
+        reply = self.send(form.action, body, {"Content-Type": "application/x-www-form-urlencoded"})
+        while reply.status == 303 and reply.headers["Location"].startswith("/"):
+            shown = self.send(reply.headers["Location"].partition("#")[0])
+            reply = replace(shown, seconds=reply.seconds + shown.seconds)
+        return reply if reply.status == 303 else reply.successful()
 
     def post(self, form: Form, fields: dict[str, str], content: bytes = b"", name: str = "sample.csv") -> Reply:
         """`content` is for its field `file`, if it has one."""
