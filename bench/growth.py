@@ -9,10 +9,11 @@ from contextlib import closing
 from pathlib import Path
 
 import commands
+import pages
 from audit import export
 from demo import Demo, Originals, fresh, served
 from forms import Person
-from report import Report
+from report import Report, milliseconds
 from routes import Routes
 from sizes import Stopwatch
 
@@ -40,16 +41,17 @@ Times = dict[str, float]
 
 
 def of_database(original: Path, change: str) -> Times:
-    """On a copy that has been through `change`. Each is run once: they take seconds."""
+    """On a copy that has been through `change`. What takes seconds is run once."""
     with tempfile.TemporaryDirectory(prefix="copy-", dir=original.parent) as name:
         data, file, restored = (Path(name) / part for part in ("data", "backup", "restored"))
         with closing(sqlite3.connect(shutil.copytree(original, data) / "plure.db")) as database:
             database.executescript(change)
             (rows,) = database.execute("SELECT count(*) FROM audit_log").fetchone()
-            (secrets,) = database.execute("SELECT count(*) FROM run_steps").fetchone()
+            (runs,) = database.execute("SELECT count(*) FROM runs").fetchone()
         seconds = {}
         with served(data) as demo:
             client, settings = demo.sign_in(), commands.settings(demo)
+            (usage_ms,) = milliseconds([(client, demo.home + pages.ON_ALL_THE_DATA)])
             for extension in ("jsonl", "csv"):
                 began = time.perf_counter()
                 export(demo, client, extension, rows // 2)
@@ -58,8 +60,9 @@ def of_database(original: Path, change: str) -> Times:
             seconds["`plure doctor`"] = commands.seconds(settings, "doctor")
             seconds["`plure backup`"] = commands.seconds(settings, "backup", file)
         seconds["`plure restore`"] = commands.seconds({"PLURE_DATA_DIR": str(restored)}, "restore", file)
-        rotation = {"`plure rotate-key`, a run's step": commands.seconds(settings, "rotate-key") / secrets * 1e6}
-    return {f"{what}, an audit row": each / rows * 1e6 for what, each in seconds.items()} | rotation
+        of_runs = {"`plure rotate-key`": commands.seconds(settings, "rotate-key"), "The page `Usage`": usage_ms / 1000}
+    counted = [("an audit row", rows, seconds), ("a run", runs, of_runs)]
+    return {f"{what}, {noun}": each / count * 1e6 for noun, count, times in counted for what, each in times.items()}
 
 
 def per_item(watch: Stopwatch, noun: str, count: int) -> Times:

@@ -12,6 +12,8 @@ from sizes import TIMES_SMALL
 from tools import waiting_write
 from web import Client, Failure
 
+# It sums every run of 30 days, so it is under `growth`.
+ON_ALL_THE_DATA = "/studio/usage"
 FIRST_VISIT_KB = 250
 IDLE_MB = 60
 SETTLE_S = 1
@@ -33,7 +35,8 @@ def compare(small: dict[Kind, list[Request]], large: dict[Kind, list[Request]]) 
     """One row for each route: the view of it that has the worst ratio."""
     routes = defaultdict(list)
     for kind in sorted(large):
-        routes[kind.route].append(kind)
+        if not kind.route.endswith(ON_ALL_THE_DATA):
+            routes[kind.route].append(kind)
     for route, kinds in routes.items():
         # The small demo has no second page of a list, for one. Such a view is held to the plain page.
         plain = min((kind for kind in small if kind.route == route), default=None)
