@@ -66,8 +66,7 @@ async fn point(cx: &OpContext, name: &str, mut target: Target) -> Result<()> {
     if target == stored.definition.target {
         return Ok(());
     }
-    let definition = ConnectionDefinition { target, ..stored.definition };
-    connections::update(cx, stored.id, &stored.revision.to_string(), definition, &secret).await
+    sample::move_connection(cx, &stored, target, &secret).await
 }
 
 /// The area is there only if its connection has just been added.

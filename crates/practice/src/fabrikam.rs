@@ -6,10 +6,14 @@ use plure_domain::{
     memory::{Kind, Source},
     people::Standing,
 };
-use plure_service::{Result, drafts::Then};
+use plure_service::{
+    Result,
+    drafts::Then,
+    people::{self, Bulk},
+};
 
 use crate::{
-    sketch::{AgentSketch, Company, MemorySketch, PersonSketch, RoleSketch, SkillSketch},
+    sketch::{self, AgentSketch, Company, MemorySketch, PersonSketch, RoleSketch, SkillSketch},
     workshop::{Workshop, tick},
 };
 
@@ -131,6 +135,11 @@ const AGENTS: &[AgentSketch] = &[
 ];
 
 pub async fn history(shop: &mut Workshop) -> Result<()> {
+    let founder = shop.founder().await?;
+    for &role in sketch::roles(&*founder.policy().await?, &["Comercial"])?.items() {
+        people::change_all(&founder, [founder.user()].into(), Bulk::AddRole(role)).await?;
+    }
+
     shop.wait_until_hours_ago(12 * 24);
     let draft = shop.reword_skill(SECOND_ADMIN, "lotes-y-caducidad", "15 días", "20 días").await?;
     shop.publish(REVIEWER, draft).await?;

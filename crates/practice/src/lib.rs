@@ -84,10 +84,12 @@ pub async fn fill(service: &Service, clock: &Clock, size: Size) -> Result<Demo> 
     fabrikam::history(&mut shop).await?;
     drop(shop);
 
+    runs::add(service, clock, &demo).await?;
     if size == Size::Large {
         large::add_tenants(service).await?;
+        large::add_runs(service, clock, &demo).await?;
+        large::add_writes(service, clock, &demo).await?;
     }
-    runs::add(service, clock, &demo).await?;
     tokens::add(service, &mut demo).await?;
     Ok(demo)
 }

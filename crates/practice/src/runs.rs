@@ -1,6 +1,8 @@
 //! The sample model, two triggers, and a fortnight of their runs. The runs are made up: no model or tool was called.
 
+use futures_util::future::try_join_all;
 use plure_domain::{
+    AgentId,
     area::Endpoint,
     model::{ModelDefinition, Money, Provider},
     run::{Answer, Call, CallEnding, Reply, Step, Stop},
@@ -91,12 +93,18 @@ pub async fn add(service: &Service, clock: &Clock, demo: &Demo) -> Result<()> {
                 (format!("{day}-{number}"), json!({"item": "1896-S", "inventory": number + 2}).to_string());
             triggers::deliver(service, low_stock, Delivery { secret: &secret, id: &id, body, rate: 0 }).await?;
         }
-        for (lease, log) in runs::claim(service, &runs::due(service).await?.runs).await? {
-            let is_alert = lease.agent() == alerted;
-            lease.write(log.0.len(), made_up(service.now(), day, is_alert)).await?;
-        }
+        finish_due(service, day, Some(alerted)).await?;
     }
     Ok(())
+}
+
+/// Gives each run that is due its made-up steps. Those of `alerted` are about stock.
+pub async fn finish_due(service: &Service, day: i64, alerted: Option<AgentId>) -> Result<()> {
+    let claimed = runs::claim(service, &runs::due(service).await?.runs).await?;
+    let finishing = claimed
+        .iter()
+        .map(|(lease, log)| lease.write(log.0.len(), made_up(service.now(), day, Some(lease.agent()) == alerted)));
+    try_join_all(finishing).await.map(drop)
 }
 
 fn made_up(now: Millis, day: i64, is_alert: bool) -> Entry {

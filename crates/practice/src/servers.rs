@@ -64,9 +64,11 @@ async fn point(admin: &OpContext, (name, prefix): (&str, &str), url: &str) -> Re
         let id = connections::create(admin, definition, &"".into()).await?;
         return give_to_members(&admin.refreshed().await?, id).await.map(|()| (id, true));
     };
-    if settings.url != url {
-        let settings = McpSettings { url: url.to_owned(), mode: settings.mode, ..Default::default() };
-        let definition = ConnectionDefinition { target: Target::Mcp(settings), ..connection.definition.clone() };
+    let target = Target::Mcp(McpSettings { url: url.to_owned(), mode: settings.mode, ..Default::default() });
+    if settings.url != url && prefix == WIKI.1 {
+        sample::move_connection(admin, connection, target, &"".into()).await?;
+    } else if settings.url != url {
+        let definition = ConnectionDefinition { target, ..connection.definition.clone() };
         connections::update(admin, connection.id, &connection.revision.to_string(), definition, &"".into()).await?;
     }
     Ok((connection.id, false))

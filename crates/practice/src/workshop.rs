@@ -27,6 +27,8 @@ use crate::{
 pub struct Workshop {
     founder: OpContext,
     past: Past,
+    /// The made-up audit rows that are still to come, and how far behind the clock was at the last of them.
+    traffic: (i64, i64),
 }
 
 impl Workshop {
@@ -35,7 +37,7 @@ impl Workshop {
         let tenant = NewTenant { name: company.name.to_owned(), slug: company.slug.to_owned() };
         let (founder_name, login) = company.founder;
         let founder = demo.let_in(login, company.person(founder_name, Standing::Administrator));
-        let mut shop = Self { founder: sample::create_tenant(service, tenant, founder).await?, past };
+        let mut shop = Self { founder: sample::create_tenant(service, tenant, founder).await?, past, traffic: (0, 0) };
 
         let policy = shop.policy().await?;
         let roles = company.roles.iter().map(|role| role.definition(&policy)).collect::<Result<_>>()?;
@@ -89,7 +91,18 @@ impl Workshop {
     /// The first administrator's next request, a few minutes after the last one.
     pub async fn founder(&mut self) -> Result<OpContext> {
         self.past.pass(7 * MINUTE);
-        self.founder.refreshed().await
+        let (cx, (left, was_behind)) = (self.founder.refreshed().await?, self.traffic);
+        if left > 0 {
+            let due = left - left * self.past.behind / was_behind.max(1);
+            sample::add_audit_history(&cx, due as usize).await?;
+            self.traffic = (left - due, self.past.behind);
+        }
+        Ok(cx)
+    }
+
+    /// From here to the present, `rows` made-up audit rows go evenly between the company's own.
+    pub fn get_busy(&mut self, rows: i64) {
+        self.traffic = (rows, self.past.behind);
     }
 
     /// The next request of the person with this name.

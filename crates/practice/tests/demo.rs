@@ -1,8 +1,17 @@
 //! The demo is what its documentation, the browser tests and the benchmark take it to be.
 
-use plure_domain::access::{Access, Item};
-use plure_practice::{Demo, Size, fill};
-use plure_service::{Account, Clock, Location, MINUTE, Service, accounts};
+use plure_domain::{
+    access::{Access, Item},
+    area::Endpoint,
+    writes::Mandate,
+};
+use plure_practice::{Demo, Size, connect, fill};
+use plure_service::{
+    Account, Clock, Location, MINUTE, Paging, Service, accounts,
+    calls::{Behalf, on_behalf},
+    runs,
+    writes::{self, Request},
+};
 
 struct Filled {
     service: Service,
@@ -32,7 +41,9 @@ impl Filled {
 async fn the_small_demo_has_its_accounts_and_the_member_may_write_everywhere() {
     let filled = Filled::new(Size::Small).await;
     assert!(filled.sign_in("staff").await.is_staff());
-    assert!(filled.sign_in("other_admin").await.enter(&filled.demo.other_tenant).unwrap().tenant().is_sample);
+    let other = filled.sign_in("other_admin").await.enter(&filled.demo.other_tenant).unwrap();
+    assert!(other.tenant().is_sample);
+    assert!(!other.policy().await.unwrap().people.get(other.user()).unwrap().roles.is_empty());
 
     let cx = filled.sign_in("reviewer").await.enter(&filled.demo.tenant).unwrap();
     let policy = cx.policy().await.unwrap();
@@ -46,10 +57,40 @@ async fn the_small_demo_has_its_accounts_and_the_member_may_write_everywhere() {
 }
 
 #[tokio::test]
+async fn writes_go_on_waiting_when_the_demo_moves_to_another_port() {
+    let filled = Filled::new(Size::Small).await;
+    connect(&filled.service, "http://127.0.0.1:3000/stand-ins").await.unwrap();
+    let admin = filled.sign_in("admin").await.enter(&filled.demo.tenant).unwrap();
+    let behalf = Behalf {
+        user: admin.user(),
+        tenant: admin.tenant().id,
+        resource: Endpoint::Bc.into(),
+        agent: None,
+        pin: None,
+        client: "Test".into(),
+        mandate: Mandate::Interactive,
+        run: None,
+    };
+    let call = on_behalf(&filled.service, behalf).await.unwrap().unwrap().in_tenant().unwrap();
+    for connection in call.policy().connections.iter() {
+        let request = Request { arguments: Default::default(), company: None, version: None, present: None };
+        writes::hold(&call, "any_tool", Some(connection.id), "A write", request).await.unwrap();
+    }
+
+    connect(&filled.service, "http://127.0.0.1:3001/stand-ins").await.unwrap();
+    let policy = admin.refreshed().await.unwrap().policy().await.unwrap();
+    assert!(policy.connections.iter().all(|it| it.definition.target.recipient().contains(":3001")));
+    assert_eq!(writes::waiting(&admin).await.unwrap(), 3);
+}
+
+#[tokio::test]
 #[ignore = "takes minutes without optimization; scripts/bench makes the same data"]
 async fn the_large_demo_has_the_stated_size() {
     let filled = Filled::new(Size::Large).await;
-    let policy = filled.sign_in("admin").await.enter(&filled.demo.tenant).unwrap().policy().await.unwrap();
+    let cx = filled.sign_in("admin").await.enter(&filled.demo.tenant).unwrap();
+    assert_eq!(writes::waiting(&cx).await.unwrap(), 250);
+    assert!(runs::list(&cx, Default::default(), Paging::first(1)).await.unwrap().total > 4_500);
+    let policy = cx.policy().await.unwrap();
     assert_eq!((policy.agents().len(), policy.roles().len()), (1_000, 200));
     assert_eq!((policy.people.all().len(), policy.people.by_roles().len()), (5_000, 500));
     assert_eq!(policy.descendants(policy.agent_named("Group operations").unwrap().id).len(), 500);

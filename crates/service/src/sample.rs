@@ -9,6 +9,7 @@ use plure_domain::{
     AgentId, Keyed, Problems, RoleId, UserId,
     agent::{Agent, Definition},
     audit::Action,
+    connection::{Connection, ConnectionDefinition, Target},
     draft::Subject,
     fit::{self, Stage},
     msg,
@@ -22,7 +23,7 @@ pub use crate::audit::sample::add_audit_history;
 use crate::{
     Account, accounts, agents,
     audit::Actor,
-    roles,
+    connections, roles,
     secrets::hash_password,
     store::{agent, membership, prelude::*, user},
     tenants, versions,
@@ -165,6 +166,13 @@ pub async fn add_agents(cx: &OpContext, definitions: Vec<(AgentId, Definition)>)
     insert_all(&tx.db, rows).await?;
     insert_all(&tx.db, first_versions).await?;
     tx.changes_policy();
+    tx.commit().await
+}
+
+/// Follows a stand-in to its new address. It is still the same system, so the writes that wait for it go on waiting.
+pub async fn move_connection(cx: &OpContext, stored: &Connection, target: Target, secret: &SecretString) -> Result<()> {
+    let (mut tx, definition) = (begin(cx).await?, ConnectionDefinition { target, ..stored.definition.clone() });
+    connections::update_in(&mut tx, cx, stored.id, &stored.revision.to_string(), definition, secret).await?;
     tx.commit().await
 }
 

@@ -40,11 +40,12 @@ const MEMORIES: [(&str, &str); 6] = [
 pub async fn add_audit_history(cx: &OpContext, count: usize) -> Result<()> {
     let tx = crate::sample::begin(cx).await?;
     let (policy, tenant) = (tx.policy().await?, tx.tenant.id);
-    let since = chain::head(&tx.db, tenant).await?.at;
+    let head = chain::head(&tx.db, tenant).await?;
+    let since = head.at;
     let step = (tx.now - since).max(0) as f64 / count.max(1) as f64;
     drop(tx);
 
-    let mut history = History::of(&policy);
+    let mut history = History::of(&policy, head.seq as u64);
     for start in (0..count).step_by(ROWS_AT_ONCE) {
         let numbers = start..count.min(start + ROWS_AT_ONCE);
         let rows = numbers.map(|number| history.row(cx, since + (step * (number + 1) as f64) as Millis)).collect();
@@ -68,9 +69,9 @@ fn pick<T: Copy>(random: &mut StdRng, items: &[T]) -> T {
 }
 
 impl<'a> History<'a> {
-    fn of(policy: &'a Policy) -> Self {
+    fn of(policy: &'a Policy, seed: u64) -> Self {
         Self {
-            random: StdRng::seed_from_u64(1),
+            random: StdRng::seed_from_u64(seed),
             people: policy.people.all().iter().collect(),
             approvers: policy.people.approvers().collect(),
             agents: policy.agents().collect(),

@@ -130,10 +130,25 @@ pub async fn update(
     cx: &OpContext,
     id: ConnectionId,
     seen: &str,
-    mut definition: ConnectionDefinition,
+    definition: ConnectionDefinition,
     secret: &SecretString,
 ) -> Result<()> {
     let mut tx = cx.begin(Standing::Administrator).await?;
+    if update_in(&mut tx, cx, id, seen, definition, secret).await? {
+        cancel_writes(&mut tx, id, msg!("The connection was pointed at another address.")).await?;
+    }
+    tx.commit().await
+}
+
+/// Returns whether its address has changed.
+pub(crate) async fn update_in(
+    tx: &mut Transaction,
+    cx: &OpContext,
+    id: ConnectionId,
+    seen: &str,
+    mut definition: ConnectionDefinition,
+    secret: &SecretString,
+) -> Result<bool> {
     let row = find(&tx.db, cx, id).await?;
     let before = &row.definition.0;
     if before.target.endpoint() != definition.target.endpoint() {
@@ -155,17 +170,17 @@ pub async fn update(
     let mut changes = connection::ActiveModel { id: Set(id), revision: Set(row.revision + 1), ..Default::default() };
     if has_moved {
         (changes.worked_at, changes.failed_at, changes.last_error) = (Set(None), Set(None), Set(None));
-        cancel_writes(&mut tx, id, msg!("The connection was pointed at another address.")).await?;
     }
     let (mut gone, kept) = (before.areas(id), definition.areas(id));
     gone.retain(|area| !kept.contains(area));
-    roles::forget_areas(&tx, &gone).await?;
-    upstream::edited(&tx, id, &definition, secret_sealed == row.secret_sealed).await?;
+    roles::forget_areas(tx, &gone).await?;
+    upstream::edited(tx, id, &definition, secret_sealed == row.secret_sealed).await?;
     (changes.definition, changes.secret_sealed) = (Set(Json(definition)), Set(secret_sealed));
     changes.update(&tx.db).await?;
     cx.service.noted_health.forget(id);
     tx.changes_policy();
-    tx.commit_with(event).await
+    tx.record(event);
+    Ok(has_moved)
 }
 
 async fn cancel_writes(tx: &mut Transaction, id: ConnectionId, reason: Message) -> Result<()> {

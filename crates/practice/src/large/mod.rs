@@ -1,5 +1,7 @@
 //! The large demo: one tenant the size of a big customer, among many small ones. The same on every run.
 
+mod work;
+
 use std::collections::BTreeSet;
 
 use plure_domain::{
@@ -22,6 +24,7 @@ use plure_service::{
     sample::{self, SamplePerson},
 };
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
+pub use work::{add_runs, add_writes};
 
 use crate::{
     contoso,
@@ -34,7 +37,7 @@ const AGENTS_UNDER_ONE_ROOT: usize = 500;
 const ROLES: usize = 200;
 const PEOPLE: usize = 5_000;
 const SETS_OF_ROLES: usize = 500;
-const AUDIT_ROWS: usize = 1_000_000;
+const AUDIT_ROWS: i64 = 1_000_000;
 
 const LARGEST_ROOT: &str = "Group operations";
 /// The waiting proposal gives the largest tree the first section, and takes the second away.
@@ -121,8 +124,7 @@ pub async fn history(shop: &mut Workshop) -> Result<()> {
     let entries = (contoso::COMPANY.memory.len()..ENTRIES_LIMIT).map(memory_entry).collect();
     memory::add_all(&shop.founder().await?, entries).await?;
 
-    shop.wait_until_hours_ago(31 * 24);
-    sample::add_audit_history(&shop.founder().await?, AUDIT_ROWS).await?;
+    shop.get_busy(AUDIT_ROWS);
     contoso::history(shop).await?;
 
     let proposal = shop.edit_agent(contoso::SECOND_ADMIN, LARGEST_ROOT, Then::Submit, |agent| {
@@ -130,7 +132,10 @@ pub async fn history(shop: &mut Workshop) -> Result<()> {
         untick(&mut agent.limits.skills.bc, GAINED_AND_LOST.1);
         agent.instructions += " Project budgets are now yours to answer; payments have moved to Finance.";
     });
-    proposal.await.map(drop)
+    proposal.await?;
+    // The last of the audit rows.
+    shop.wait_until_hours_ago(0);
+    shop.founder().await.map(drop)
 }
 
 fn memory_entry(number: usize) -> Record {
