@@ -29,7 +29,10 @@ pub fn tables() -> Vec<NewTable> {
             big_integer_null("due_at"), uuid_null("awaits"), big_integer_null("ended_at"), big_integer("logged"),
             big_integer("steps"), big_integer("refusals"), big_integer("tokens"), big_integer("cost"),
             big_integer("reserved"),
-        ]).key(&["id"]).index(&["tenant_id", "created_at"]).index(&["user_id", "created_at"]).index(&["root_id"])
+        ]).key(&["id"]).index(&["user_id", "created_at"]).index(&["root_id"])
+            .index(&["tenant_id", "due_at"]).index(&["user_id", "due_at"])
+            // With all that the list is filtered by, so that counting and paging it read no row.
+            .index(&["tenant_id", "created_at", "id", "parent_id", "agent_id", "trigger_id", "user_id", "state", "kind"])
             .index(&["trigger_id", "created_at"]).unique(&["trigger_id", "firing"]).index(&["due_at"])
             .within("tenant_id", "tenants"),
 

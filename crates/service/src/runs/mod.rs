@@ -141,8 +141,9 @@ fn event(action: Action, run: &run::Model) -> Event {
     Event::new(action, ObjectKind::Run, run.id.0, &run.agent_name)
 }
 
+/// As a range, since SQLite uses no index for `IS NOT NULL`. Its negation holds for no run.
 pub(crate) fn is_under_way() -> Condition {
-    Condition::all().add(run::Column::DueAt.is_not_null())
+    Condition::all().add(run::Column::DueAt.gt(0))
 }
 
 fn row_of(service: &Service, (run_id, seq, at): (RunId, i64, Millis), step: &Step) -> Result<run_step::Model> {

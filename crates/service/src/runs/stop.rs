@@ -110,7 +110,7 @@ pub async fn purge_expired(service: &Service) -> Result<()> {
         let tenants = tenants.select_only().column(tenant::Column::Id).into_query();
         let expired = (run::Entity::find().filter(run::Column::TenantId.in_subquery(tenants)))
             .filter(run::Column::CreatedAt.lt(service.now() - i64::from(days) * DAY))
-            .filter(is_under_way().not());
+            .filter(run::Column::DueAt.is_null());
         let some = expired.select_only().column(run::Column::Id).limit(PURGED_AT_ONCE);
         while let ids = some.clone().into_tuple::<RunId>().all(&service.db.reader).await?
             && !ids.is_empty()
