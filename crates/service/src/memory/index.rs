@@ -10,6 +10,7 @@ use plure_domain::{
 };
 
 use crate::{
+    Millis,
     ranking::{self, HEADING_WEIGHT, Scores, stems, words},
     store::memory_entry::Model as Row,
 };
@@ -20,8 +21,9 @@ pub struct Recalled {
     pub entry: Entry,
     pub source: Source,
     revision: i32,
+    updated_at: Millis,
     /// How often each stem occurs.
-    terms: HashMap<String, f32>,
+    terms: HashMap<Arc<str>, f32>,
     length: f32,
 }
 
@@ -30,7 +32,7 @@ pub struct Index {
     /// In the order for a recall with no query, which also settles ties.
     entries: Vec<Arc<Recalled>>,
     /// By stem: positions in `entries`, each with the stem's weight there.
-    postings: HashMap<String, Vec<(usize, f32)>>,
+    postings: HashMap<Arc<str>, Vec<(usize, f32)>>,
 }
 
 impl Recalled {
@@ -45,23 +47,27 @@ impl Recalled {
         }
         let mut terms = HashMap::new();
         for (word, count) in counts {
-            stems(&word).into_iter().for_each(|stem| *terms.entry(stem).or_default() += count);
+            stems(&word).into_iter().for_each(|stem| *terms.entry(stem.into()).or_default() += count);
         }
-        Self { id: row.id, entry: row.entry(), source: row.source.0, revision: row.revision, terms, length }
+        let Row { id, revision, updated_at, .. } = *row;
+        Self { id, entry: row.entry(), source: row.source.0, revision, updated_at, terms, length }
     }
 }
 
 impl Index {
-    /// Entries that have not changed since `earlier` are not read for their words again.
-    pub fn new(mut rows: Vec<Row>, earlier: &Self) -> Self {
-        // What bears on every answer comes before what is looked up when a subject arises.
-        let is_standing = |row: &Row| matches!(row.kind.0, Kind::Correction | Kind::Preference);
-        rows.sort_by_key(|row| Reverse((is_standing(row), row.owner_id.is_some(), row.updated_at, row.use_count)));
-        let known: HashMap<_, _> = earlier.entries.iter().map(|each| ((each.id, each.revision), each)).collect();
-        let read = |row: &Row| {
-            known.get(&(row.id, row.revision)).map_or_else(|| Recalled::of(row).into(), |&each| each.clone())
-        };
-        let entries: Vec<Arc<Recalled>> = rows.iter().map(read).collect();
+    pub fn by_revision(&self) -> HashMap<(MemoryId, i32), &Arc<Recalled>> {
+        self.entries.iter().map(|each| ((each.id, each.revision), each)).collect()
+    }
+
+    /// Of the entries that are `kept` from an earlier index, each with its use count, and those in `rows`.
+    pub fn new(mut kept: Vec<(Arc<Recalled>, i64)>, rows: &[Row]) -> Self {
+        kept.extend(rows.iter().map(|row| (Recalled::of(row).into(), row.use_count)));
+        kept.sort_by_key(|(each, uses)| {
+            // What bears on every answer comes before what is looked up when a subject arises.
+            let is_standing = matches!(each.entry.kind, Kind::Correction | Kind::Preference);
+            (Reverse((is_standing, each.entry.owner.is_some(), each.updated_at, *uses)), each.id)
+        });
+        let entries: Vec<_> = kept.into_iter().map(|(each, _)| each).collect();
 
         let count = entries.len() as f32;
         let mean_length = (entries.iter().map(|each| each.length).sum::<f32>() / count).max(1.0);
@@ -85,7 +91,7 @@ impl Index {
     pub fn search(&self, query: &str, most: usize, wanted: impl Fn(&Entry) -> bool) -> (Vec<Arc<Recalled>>, usize) {
         let mut scores = Scores::new(self.entries.len(), f32::from(query.trim().is_empty()));
         for stems in ranking::terms(query) {
-            scores.add_word(stems.iter().filter_map(|stem| self.postings.get(stem)).flatten().copied());
+            scores.add_word(stems.iter().filter_map(|stem| self.postings.get(stem.as_str())).flatten().copied());
         }
         let (found, total) = scores.best(most, |at| wanted(&self.entries[at].entry));
         (found.into_iter().map(|position| self.entries[position].clone()).collect(), total)

@@ -9,18 +9,25 @@ use plure_domain::{
     msg,
     people::Standing,
     policy::Policy,
-    text::fold,
+    text::{fold, name_key},
 };
 use serde_json::json;
 
 use super::{Record, live};
-use crate::store::{membership, memory_entry::Model as Row, memory_history, prelude::*};
+use crate::store::{
+    membership,
+    memory_entry::{self, Column, Model as Row},
+    memory_history,
+    prelude::*,
+};
 
 /// A refused write changes nothing, so a caller may go on in order to report more refusals.
 pub struct Ledger {
     pub tx: Transaction,
     pub policy: Arc<Policy>,
     live: HashMap<(String, MemoryArea, Option<UserId>), Row>,
+    /// How many live entries `live` leaves out.
+    unread: usize,
     changed: bool,
 }
 
@@ -28,8 +35,23 @@ impl Ledger {
     pub async fn open(cx: &OpContext, standing: Standing) -> Result<Self> {
         let tx = cx.begin(standing).await?;
         let rows = live(tx.tenant.id).all(&tx.db).await?;
+        Self::holding(tx, rows, 0).await
+    }
+
+    /// Reads only the entries with this key, so it may write no others.
+    pub async fn open_at(cx: &OpContext, standing: Standing, key: &str) -> Result<Self> {
+        let (tx, key) = (cx.begin(standing).await?, name_key(key));
+        let keys = live(tx.tenant.id).select_only().columns([Column::Id, Column::Key]);
+        let keys: Vec<(MemoryId, String)> = keys.into_tuple().all(&tx.db).await?;
+        let ids = keys.iter().filter(|(_, other)| name_key(other) == key).map(|(id, _)| *id);
+        let rows = memory_entry::Entity::find().filter(Column::Id.is_in(ids)).all(&tx.db).await?;
+        let unread = keys.len() - rows.len();
+        Self::holding(tx, rows, unread).await
+    }
+
+    async fn holding(tx: Transaction, rows: Vec<Row>, unread: usize) -> Result<Self> {
         let live = rows.into_iter().map(|row| (row.entry().identity(), row)).collect();
-        Ok(Self { policy: tx.policy().await?, tx, live, changed: false })
+        Ok(Self { policy: tx.policy().await?, tx, live, unread, changed: false })
     }
 
     /// The live entry with the same key, area and scope.
@@ -93,7 +115,7 @@ impl Ledger {
             problems.add("key", message);
         }
         let counted = old.filter(|old| old.deleted_at.is_none());
-        if counted.is_none() && self.live.len() >= ENTRIES_LIMIT {
+        if counted.is_none() && self.live.len() + self.unread >= ENTRIES_LIMIT {
             let limit = ENTRIES_LIMIT;
             problems.add("key", msg!("Memory is full: it holds {limit} entries. Delete one first.", limit = limit));
         }
@@ -105,9 +127,10 @@ impl Ledger {
 
     /// Someone who was deactivated keeps their entries.
     async fn check_owner(&self, owner: UserId, problems: &mut Problems) -> Result<()> {
+        let theirs = live(self.tx.tenant.id).filter(Column::OwnerId.eq(owner));
         if membership::Entity::find_by_id((self.tx.tenant.id, owner)).one(&self.tx.db).await?.is_none() {
             problems.add("owner", msg!("Choose someone who belongs to this tenant."));
-        } else if self.live.values().filter(|row| row.owner_id == Some(owner)).count() >= PERSONAL_LIMIT {
+        } else if theirs.count(&self.tx.db).await? as usize >= PERSONAL_LIMIT {
             let limit = PERSONAL_LIMIT;
             problems
                 .add("owner", msg!("One person can have {limit} personal entries. Delete one first.", limit = limit));

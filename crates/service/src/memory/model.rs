@@ -4,13 +4,12 @@ use std::{collections::HashMap, sync::Arc};
 
 use parking_lot::Mutex;
 use plure_domain::{
-    Keyed, Problems, TenantId,
+    Keyed, MemoryId, Problems, TenantId,
     area::{Area, Endpoint, Level, MEMORY},
     audit::Action,
     memory::{Entry, Kind, MemoryArea, QUERY_LIMIT, Scope, Source},
     msg,
     people::Standing,
-    text::name_key,
 };
 
 use super::{
@@ -45,9 +44,25 @@ async fn index(cx: &OpContext) -> Result<Arc<Index>> {
         Some((at, index)) if *at >= revision => return Ok(index.clone()),
         stale => stale.as_ref().map(|(_, index)| index.clone()).unwrap_or_default(),
     };
-    let rows = live(tenant).filter(memory_entry::Column::Disabled.eq(false)).all(&cx.service.db.reader).await?;
-    let index = tokio::task::spawn_blocking(move || Index::new(rows, &earlier)).await.map_err(Error::internal)?;
+    let index = read_index(cx, earlier).await?;
     Ok(built.insert((revision, Arc::new(index))).1.clone())
+}
+
+/// Entries that have not changed since `earlier` are not read again.
+async fn read_index(cx: &OpContext, earlier: Arc<Index>) -> Result<Index> {
+    use memory_entry::Column::{Disabled, Id, Revision, UseCount};
+    let db = cx.service.db.snapshot().await?;
+    let enabled = live(cx.tenant().id).filter(Disabled.eq(false)).select_only().columns([Id, Revision, UseCount]);
+    let (known, mut kept, mut changed) = (earlier.by_revision(), Vec::new(), Vec::new());
+    for (id, revision, uses) in enabled.into_tuple::<(MemoryId, i32, i64)>().all(&db).await? {
+        match known.get(&(id, revision)) {
+            Some(&entry) => kept.push((entry.clone(), uses)),
+            None => changed.push(id),
+        }
+    }
+    let rows = memory_entry::Entity::find().filter(Id.is_in(changed)).all(&db).await?;
+    db.commit().await?;
+    tokio::task::spawn_blocking(move || Index::new(kept, &rows)).await.map_err(Error::internal)
 }
 
 pub struct Digest {
@@ -105,7 +120,7 @@ pub async fn remember(call: &CallContext, note: Remember) -> Result<(Entry, bool
     let mut entry = Entry { key, content, kind, area, owner, tags: tags.clone().unwrap_or_default(), disabled: false };
     entry.tidy().or_ok()?;
 
-    let mut ledger = Ledger::open(call.op(), Standing::Member).await?;
+    let mut ledger = Ledger::open_at(call.op(), Standing::Member, &entry.key).await?;
     let old = ledger.twin(&entry).cloned();
     let replaces = old.is_some();
     if let Some(old) = old {
@@ -130,10 +145,9 @@ pub async fn remember(call: &CallContext, note: Remember) -> Result<(Entry, bool
 pub async fn forget(call: &CallContext, key: &str, area: Option<MemoryArea>, scope: Option<Scope>) -> Result<Entry> {
     call.decide("plure_forget")?;
     area.map_or(Ok(()), |area| check_area(call, area))?;
-    let (mut ledger, key) = (Ledger::open(call.op(), Standing::Member).await?, name_key(key));
+    let mut ledger = Ledger::open_at(call.op(), Standing::Member, key).await?;
     let is_meant = |row: &&memory_entry::Model| {
-        name_key(&row.key) == key
-            && row.owner_id.is_none_or(|owner| owner == call.op().user())
+        row.owner_id.is_none_or(|owner| owner == call.op().user())
             && area.map_or(row.area.0.counts_on(call.endpoint()), |area| area == row.area.0)
             && scope.is_none_or(|scope| scope == row.entry().scope())
     };
