@@ -5,7 +5,10 @@ use plure_service::calls::Caller;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Effect, NoArguments, Reply, Resource, Tool, Toolbox};
+use crate::{
+    Effect, NoArguments, Reply, Resource, Tool, Toolbox,
+    shortlist::{Find, shortlist},
+};
 
 const CURRENT_AGENT: &str = "plure_current_agent";
 
@@ -119,6 +122,8 @@ struct Agents {
     /// The active agent's name.
     active: Option<String>,
     agents: Vec<Summary>,
+    /// Whether `agents` was cut short. Use `query` to find the others.
+    more: bool,
     /// The active agent's enabled, direct sub-agents.
     sub_agents: Vec<Summary>,
 }
@@ -135,10 +140,12 @@ async fn current(caller: Caller, _: NoArguments) -> Reply<Current> {
     Ok(Current::of(&caller))
 }
 
-async fn list(caller: Caller, _: NoArguments) -> Reply<Agents> {
+async fn list(caller: Caller, find: Find) -> Reply<Agents> {
+    let (agents, more) = shortlist(caller.selectable_matching(&find.search()).map(Summary::of));
     Ok(Agents {
         active: caller.known_agent().map(|agent| agent.name().to_owned()),
-        agents: caller.selectable().map(Summary::of).collect(),
+        agents,
+        more,
         sub_agents: caller.sub_agents().map(Summary::of).collect(),
     })
 }

@@ -19,6 +19,7 @@ mod proposals;
 mod refusal;
 mod release;
 mod resource;
+mod shortlist;
 mod skills;
 mod staff;
 mod tool;

@@ -8,11 +8,14 @@ use plure_service::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Effect, NoArguments, Refusal, Reply, Tool, Toolbox};
+use crate::{
+    Effect, Refusal, Reply, Tool, Toolbox,
+    shortlist::{Find, shortlist},
+};
 
 pub fn register(toolbox: &mut Toolbox) {
     let [list_tenants, list_agents, disable_agent, enable_agent] = STAFF_TOOLS;
-    let description = "Lists every tenant, with the short name that the other tools take.";
+    let description = "Lists the tenants, with the short name that the other tools take.";
     toolbox.add(Tool::new(list_tenants, "List tenants", Effect::Reads, description, all_tenants));
 
     let description = "Lists one tenant's AI agents, with whether each can be used and who disabled it.";
@@ -31,6 +34,8 @@ pub fn register(toolbox: &mut Toolbox) {
 struct OfTenant {
     /// The tenant's short name.
     tenant: String,
+    /// Words that each agent must match, when there are too many to list.
+    query: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -56,6 +61,8 @@ struct Disable {
 #[derive(Serialize, JsonSchema)]
 struct Tenants {
     tenants: Vec<Tenant>,
+    /// Whether the list was cut short. Use `query` to find the others.
+    more: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -68,6 +75,8 @@ struct Tenant {
 #[derive(Serialize, JsonSchema)]
 struct Agents {
     agents: Vec<State>,
+    /// Whether the list was cut short. Use `query` to find the others.
+    more: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -110,14 +119,18 @@ async fn state(cx: &StaffContext, tenant: &str, agent: &str) -> Reply<State> {
     Ok(State::of(&policy, find_agent(&policy, agent)?))
 }
 
-async fn all_tenants(cx: StaffContext, _: NoArguments) -> Reply<Tenants> {
-    let tenants = tenants::names(&cx).await?.into_iter().map(|(tenant, name)| Tenant { tenant, name });
-    Ok(Tenants { tenants: tenants.collect() })
+async fn all_tenants(cx: StaffContext, find: Find) -> Reply<Tenants> {
+    let (all, search) = (tenants::names(&cx).await?, find.search());
+    let found = all.into_iter().filter(|(tenant, name)| search.matches(&[tenant, name]));
+    let (tenants, more) = shortlist(found.map(|(tenant, name)| Tenant { tenant, name }));
+    Ok(Tenants { tenants, more })
 }
 
-async fn list(cx: StaffContext, OfTenant { tenant }: OfTenant) -> Reply<Agents> {
+async fn list(cx: StaffContext, OfTenant { tenant, query }: OfTenant) -> Reply<Agents> {
     let policy = find_tenant(&cx, &tenant).await?.policy;
-    Ok(Agents { agents: policy.agents().map(|agent| State::of(&policy, agent)).collect() })
+    let search = Find { query }.search();
+    let (agents, more) = shortlist(policy.agents_matching(&search).map(|agent| State::of(&policy, agent)));
+    Ok(Agents { agents, more })
 }
 
 async fn disable(cx: StaffContext, Disable { tenant, agent, reason }: Disable) -> Reply<State> {

@@ -27,6 +27,11 @@ impl Caller {
         self.0.policy.agents().filter(|agent| self.may_use(agent.id))
     }
 
+    /// Those of [`Self::selectable`] that have the words.
+    pub fn selectable_matching<'a>(&'a self, search: &plure_domain::text::Search) -> impl Iterator<Item = &'a Agent> {
+        self.0.policy.agents_matching(search).filter(|agent| self.may_use(agent.id))
+    }
+
     /// The active agent's children that the caller may use.
     pub fn sub_agents(&self) -> impl Iterator<Item = &Agent> {
         let children = self.agent().into_iter().flat_map(|agent| self.0.policy.children(Some(agent.id)));
