@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 
 use super::{Catalog, Permissions, Reach, reach::alike};
 use crate::{
-    AgentId,
+    AgentId, RoleId,
     agent::Agent,
     people::{People, Person},
     policy::Policy,
@@ -55,14 +55,19 @@ pub struct AccessDiff {
 impl AccessDiff {
     /// `after` must come from `before` by its `with_` methods. Grants count as pinned, and agents as enabled.
     pub fn between(before: &Policy, after: &Policy) -> Self {
-        let same_roles = Arc::ptr_eq(&before.roles, &after.roles);
+        let changed = changed_roles(before, after);
         let closed = Reach::closed(before);
         let direct = (Reach::of(before, Some(&[])), Reach::of(after, Some(&[])));
 
         let mut agents = Vec::new();
         let mut routes = HashSet::from([(&direct.0, &direct.1)]);
-        for agent in after.agents().filter(|agent| !same_roles || !same_chain(before, after, agent.id)) {
-            let [was, is] = [before, after].map(|policy| published_reach(policy, agent.id).unwrap_or(&closed));
+        for agent in after.agents() {
+            let is_same = changed.as_ref().is_some_and(|roles| same_chain(before, after, agent.id, roles));
+            if is_same && changed.as_ref().is_some_and(Vec::is_empty) {
+                continue;
+            }
+            let was = published_reach(before, agent.id).unwrap_or(&closed);
+            let is = if is_same { was } else { published_reach(after, agent.id).unwrap_or(&closed) };
             let mut change = Change::none(&before.catalog);
             change.include(&was.ceiling, &is.ceiling);
             if !change.is_empty() {
@@ -70,9 +75,12 @@ impl AccessDiff {
             }
             routes.insert((was, is));
         }
-        routes.retain(|(was, is)| !same_roles || was != is);
 
-        let groups = changes_for_people(before, after, &routes);
+        // The others keep their half, so only a route that has changed can affect them.
+        let holds = |person: &Person| changed.as_ref().is_none_or(|ids| ids.iter().any(|id| person.roles.contains(id)));
+        let mut groups = changes_for_people(before, after, &routes, holds);
+        routes.retain(|(was, is)| was != is);
+        groups.extend(changes_for_people(before, after, &routes, |person| !holds(person)));
         Self { catalog: before.catalog.clone(), agents, groups, people: before.people.clone(), digest: OnceLock::new() }
     }
 
@@ -121,9 +129,22 @@ impl AccessDiff {
     }
 }
 
-fn same_chain(before: &Policy, after: &Policy, id: AgentId) -> bool {
+/// `None` if more has changed than these roles' own terms, so that any agent and any person may be affected.
+fn changed_roles(before: &Policy, after: &Policy) -> Option<Vec<RoleId>> {
+    if Arc::ptr_eq(&before.roles, &after.roles) {
+        return Some(Vec::new());
+    }
+    let changed = after.roles().iter().filter(|role| before.role(role.id) != Some(role)).map(|role| role.id);
+    let is_all = Arc::ptr_eq(&before.catalog, &after.catalog) && before.roles.required == after.roles.required;
+    is_all.then(|| changed.collect())
+}
+
+/// Whether it has the same agents, and none of them lists one of the `changed` roles.
+fn same_chain(before: &Policy, after: &Policy, id: AgentId, changed: &[RoleId]) -> bool {
+    let lists = |agent: &Agent| agent.limits().any(|(_, own)| changed.iter().any(|role| own.roles.lists(role)));
+    let is_same = |(was, is): (&&Agent, &Agent)| std::ptr::eq(*was, is) && !lists(is);
     let (was, is) = (before.chain(Some(id)), after.chain(Some(id)));
-    was.zip(is).is_some_and(|(was, is)| was.len() == is.len() && was.iter().zip(is).all(|(a, b)| std::ptr::eq(*a, b)))
+    was.zip(is).is_some_and(|(was, is)| was.len() == is.len() && was.iter().zip(is).all(is_same))
 }
 
 fn published_reach(policy: &Policy, id: AgentId) -> Option<&Reach> {
@@ -134,6 +155,7 @@ fn changes_for_people(
     before: &Policy,
     after: &Policy,
     routes: &HashSet<(&Reach, &Reach)>,
+    is_wanted: impl Fn(&Person) -> bool,
 ) -> Vec<(Vec<usize>, Change)> {
     // A person's half depends on a route only through the required agents on it.
     let mut by_requirement = HashMap::<_, Vec<_>>::new();
@@ -147,6 +169,9 @@ fn changes_for_people(
     let audiences = routes.iter().flat_map(|(was, is)| was.audiences.iter().chain(&is.audiences));
     for members in alike(&before.people, audiences) {
         let person = &before.people.all()[members[0]];
+        if !is_wanted(person) {
+            continue;
+        }
         let mut change = Change::none(&before.catalog);
         for routes in by_requirement.values() {
             let old_half = routes[0].0.person_half(before, &person.roles);
