@@ -67,6 +67,10 @@ impl Subject {
         }
     }
 
+    pub fn agent(self) -> Option<AgentId> {
+        if let Self::Agent(id) = self { Some(id) } else { None }
+    }
+
     pub fn id(self) -> Uuid {
         match self {
             Self::Agent(AgentId(id)) | Self::Skill(SkillId(id)) | Self::Import(id) => id,

@@ -1,6 +1,9 @@
 //! The people of a tenant, and what each kind may do.
 
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    sync::Arc,
+};
 
 use crate::{Problems, RoleId, UserId, keyed, msg, text::fold};
 
@@ -39,15 +42,22 @@ pub struct Person {
 #[derive(Debug, Default)]
 pub struct People {
     all: Vec<Person>,
-    folded: Vec<String>,
+    folded: Vec<Arc<str>>,
     by_id: HashMap<UserId, usize>,
     by_roles: Vec<Vec<usize>>,
 }
 
 impl People {
     pub fn new(people: Vec<Person>) -> Self {
-        let mut sorted: Vec<_> =
-            people.into_iter().map(|person| (fold(&format!("{} {}", person.name, person.email)), person)).collect();
+        Self::default().replacing(&HashSet::new(), people)
+    }
+
+    /// Without those in `gone`, and with `added`.
+    pub fn replacing(&self, gone: &HashSet<UserId>, added: Vec<Person>) -> Self {
+        let kept = self.folded.iter().zip(&self.all).filter(|(_, person)| !gone.contains(&person.id));
+        let added = added.into_iter().map(|person| (fold(&format!("{} {}", person.name, person.email)).into(), person));
+        let mut sorted: Vec<(Arc<str>, _)> =
+            kept.map(|(folded, person)| (folded.clone(), person.clone())).chain(added).collect();
         sorted.sort_by(|a, b| a.0.cmp(&b.0));
         let (folded, all): (Vec<_>, Vec<_>) = sorted.into_iter().unzip();
         let mut by_roles = HashMap::<_, Vec<_>>::new();

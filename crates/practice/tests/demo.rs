@@ -1,6 +1,7 @@
 //! The demo is what its documentation, the browser tests and the benchmark take it to be.
 
 use plure_domain::{
+    Message,
     access::{Access, Item},
     area::Endpoint,
     writes::Mandate,
@@ -74,7 +75,7 @@ async fn writes_go_on_waiting_when_the_demo_moves_to_another_port() {
     let call = on_behalf(&filled.service, behalf).await.unwrap().unwrap().in_tenant().unwrap();
     for connection in call.policy().connections.iter() {
         let request = Request { arguments: Default::default(), company: None, version: None, present: None };
-        writes::hold(&call, "any_tool", Some(connection.id), "A write", request).await.unwrap();
+        writes::hold(&call, "any_tool", Some(connection.id), Message::verbatim("A write"), request).await.unwrap();
     }
 
     connect(&filled.service, "http://127.0.0.1:3001/stand-ins").await.unwrap();

@@ -26,7 +26,7 @@ pub(crate) fn new_row(tx: &Transaction, id: AgentId, definition: Definition) -> 
 pub(crate) async fn update(tx: &mut Transaction, id: AgentId, changes: agent::ActiveModel) -> Result<()> {
     let own = agent::Column::TenantId.eq(tx.tenant.id);
     agent::Entity::update_many().set(changes).filter(own).filter(agent::Column::Id.eq(id)).exec(&tx.db).await?;
-    tx.changes_policy();
+    tx.changes_agents([id]);
     Ok(())
 }
 

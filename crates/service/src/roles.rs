@@ -61,7 +61,7 @@ pub(crate) async fn create_in(tx: &mut Transaction, policy: &Policy, definition:
     let mut role = Role { id: RoleId::generate(), revision: 1, definition };
     check(policy, &mut role).or_ok()?;
     insert(&tx.db, row(tx, &role)).await?;
-    tx.changes_policy();
+    tx.changes_roles();
     tx.record(event(Action::RoleCreated, &role).change((), &role.definition));
     Ok(role)
 }
@@ -116,7 +116,7 @@ pub async fn update(cx: &OpContext, edited: Vec<Role>, approval: Option<Approval
         let before = policy.role(role.id).map(|current| &current.definition);
         tx.record(event(Action::RoleChanged, &role).change(before, &role.definition));
     }
-    tx.changes_policy();
+    tx.changes_roles();
     tx.commit().await.map(|()| Updated::Saved)
 }
 
@@ -143,9 +143,10 @@ pub async fn delete(cx: &OpContext, id: RoleId) -> Result<()> {
     let members = membership::Entity::find().filter(membership::Column::TenantId.eq(tx.tenant.id));
     for mut holder in members.filter(membership::Column::Roles.contains(id.to_string())).all(&tx.db).await? {
         holder.roles.0.remove(&id);
+        tx.changes_person(holder.user_id);
         holder.into_active_model().reset_all().update(&tx.db).await?;
     }
     role::Entity::delete_by_id(id).exec(&tx.db).await?;
-    tx.changes_people();
+    tx.changes_roles();
     tx.commit_with(event(Action::RoleDeleted, role).change(&role.definition, ())).await
 }

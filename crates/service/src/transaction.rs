@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use plure_domain::{TenantId, UserId, people::Standing, policy::Policy};
+use plure_domain::{AgentId, TenantId, UserId, people::Standing, policy::Policy};
 use sea_orm::DatabaseTransaction;
 
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
     audit::{self, Actor},
     calls::Via,
     context::{check_not_suspended, check_standing},
-    policies,
+    policies::{self, Rows, Touched},
     store::prelude::*,
 };
 
@@ -30,6 +30,7 @@ pub(crate) struct Transaction {
     service: Service,
     policy_changed: bool,
     people_changed: bool,
+    touched: Touched,
     events: Vec<Event>,
 }
 
@@ -61,6 +62,8 @@ impl Transaction {
     }
 
     /// Goes on with a database transaction that is already open, as when it has just created the tenant.
+    ///
+    /// If `db` is a savepoint, which may yet be undone, say [`Self::changes_people`] whatever the change.
     pub async fn within(service: &Service, db: DatabaseTransaction, tenant: TenantId, actor: Actor) -> Result<Self> {
         // Not FOR UPDATE, which would also block rows that merely refer to the tenant.
         let locked = store::tenant::Entity::find_by_id(tenant).lock(sea_orm::sea_query::LockType::NoKeyUpdate);
@@ -77,6 +80,7 @@ impl Transaction {
             service,
             policy_changed: false,
             people_changed: false,
+            touched: Touched::default(),
             events,
         })
     }
@@ -95,12 +99,30 @@ impl Transaction {
 
     /// Says that agents, roles, skills or anything else that bears on access has changed.
     pub fn changes_policy(&mut self) {
+        (self.policy_changed, self.touched.agents, self.touched.roles) = (true, Rows::Any, true);
+    }
+
+    /// Like [`Self::changes_policy`], where no role and no other agent is affected. The next load is then shorter.
+    pub fn changes_agents(&mut self, ids: impl IntoIterator<Item = AgentId>) {
         self.policy_changed = true;
+        self.touched.agents.add(ids);
+    }
+
+    /// Like [`Self::changes_policy`], where no agent is affected.
+    pub fn changes_roles(&mut self) {
+        (self.policy_changed, self.touched.roles) = (true, true);
     }
 
     /// Says that memberships, or members' names, have changed.
     pub fn changes_people(&mut self) {
+        self.changes_policy();
+        (self.people_changed, self.touched.people) = (true, Rows::Any);
+    }
+
+    /// Like [`Self::changes_people`], for one person.
+    pub fn changes_person(&mut self, id: UserId) {
         (self.policy_changed, self.people_changed) = (true, true);
+        self.touched.people.add([id]);
     }
 
     pub fn sends_mail(&self) -> bool {
@@ -137,7 +159,11 @@ impl Transaction {
             row
         };
         audit::append(&self.db, self.tenant.id, self.events.into_iter().map(row).collect()).await?;
-        Ok(self.db.commit().await?)
+        self.db.commit().await?;
+        if self.policy_changed {
+            self.service.policies.note(self.tenant.id, self.tenant.revision + 1, self.touched);
+        }
+        Ok(())
     }
 
     pub async fn commit_with(mut self, event: Event) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::{collections::HashSet, sync::OnceLock};
 
 use super::{Node, Policy, Roles};
-use crate::{agent::Agent, role::Role, skill::Skill};
+use crate::{AgentId, agent::Agent, role::Role, skill::Skill};
 
 impl Policy {
     /// The nodes, less what was worked out for them under this policy.
@@ -26,6 +26,12 @@ impl Policy {
         let ids: HashSet<_> = changed.iter().map(|agent| agent.id).collect();
         let others = self.fresh_nodes().filter(|node| !ids.contains(&node.agent.id));
         self.with_nodes(others.chain(changed.into_iter().map(Node::new)).collect())
+    }
+
+    /// With the agents of `earlier` as well, less those in `except`.
+    pub fn with_agents_of(&self, earlier: &Self, except: &HashSet<AgentId>) -> Self {
+        let kept = earlier.fresh_nodes().filter(|node| !except.contains(&node.agent.id));
+        self.with_nodes(kept.chain(self.fresh_nodes()).collect())
     }
 
     /// With each of `changed` added, or in place of the one with its id. Unlike the others, it makes a new catalog.

@@ -1,6 +1,7 @@
 //! A month of the large tenant's runs, and of its writes. They are made up: no model or system was called.
 
 use plure_domain::{
+    Message,
     area::Endpoint,
     trigger::{DEFAULT_BUDGET, TriggerDefinition},
     writes::{Mandate, Writes},
@@ -75,7 +76,8 @@ pub async fn add_writes(service: &Service, clock: &Clock, demo: &Demo) -> Result
         let subject = format!("Desks for {}", unit_name(number));
         let arguments = [("table".to_owned(), json!("lead")), ("values".to_owned(), json!({"subject": subject}))];
         let request = Request { arguments: Map::from_iter(arguments), company: None, version: None, present: None };
-        writes::hold(&call, "crm_create", connection, &format!("Create lead “{subject}”"), request).await
+        writes::hold(&call, "crm_create", connection, Message::verbatim(format!("Create lead “{subject}”")), request)
+            .await
     };
     let mut past = Past::days_ago(clock, DAYS);
     for _ in 0..DAYS {

@@ -98,7 +98,7 @@ pub fn is_published(policy: &Policy, subject: Subject) -> bool {
 }
 
 pub async fn create(tx: &mut Transaction, subject: Subject, content: &Content) -> Result<()> {
-    tx.changes_policy();
+    tx.changes_agents(subject.agent());
     match (subject, content) {
         (Subject::Agent(id), Content::Agent(definition)) => {
             insert(&tx.db, agents::new_row(tx, id, (**definition).clone())).await
@@ -112,7 +112,7 @@ pub async fn create(tx: &mut Transaction, subject: Subject, content: &Content) -
 
 /// Makes `content` what the tenant's policy holds of `subject`.
 pub async fn install(tx: &mut Transaction, subject: Subject, content: &Content, version: i32) -> Result<()> {
-    tx.changes_policy();
+    tx.changes_agents(subject.agent());
     match (subject, content) {
         (Subject::Agent(id), Content::Agent(definition)) => {
             let definition = Set(Json((**definition).clone()));

@@ -108,6 +108,6 @@ async fn join(mut tx: Transaction, row: invitation::Model) -> Result<()> {
         .detail("invited_by", &row.inviter_name);
     insert(&tx.db, membership::Model { roles: Json(roles), ..tenants::membership(&tx, user, row.standing.0) }).await?;
     invitation::Entity::delete_by_id(row.id).exec(&tx.db).await?;
-    tx.changes_people();
+    tx.changes_person(user);
     tx.commit_with(event).await
 }

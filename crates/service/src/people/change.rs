@@ -168,7 +168,7 @@ pub(super) async fn apply(tx: &mut Transaction, policy: &Policy, mut changes: Ve
     for change in &changes {
         by_state.entry(&change.after).or_default().push(change.person.id);
         tx.record(change.event(policy));
-        tx.changes_people();
+        tx.changes_person(change.person.id);
     }
     for (state, ids) in by_state {
         let values = membership::ActiveModel {

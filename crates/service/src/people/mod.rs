@@ -97,7 +97,7 @@ pub async fn get(cx: &OpContext, id: UserId) -> Result<Member> {
     find(cx.read(Standing::Administrator)?, cx.tenant().id, id).await
 }
 
-async fn find(db: &impl ConnectionTrait, tenant: TenantId, id: UserId) -> Result<Member> {
+pub(crate) async fn find(db: &impl ConnectionTrait, tenant: TenantId, id: UserId) -> Result<Member> {
     let row = membership::Entity::find_by_id((tenant, id)).one(db).await?.ok_or(Error::NotFound)?;
     let user = user::Entity::find_by_id(id).one(db).await?.ok_or(Error::NotFound)?;
     let person = Person { id, name: user.name, email: user.email, standing: row.standing.0, roles: row.roles.0 };

@@ -65,7 +65,7 @@ pub async fn clone(cx: &StaffContext, request: Request, choices: &Choices) -> Re
         rows.push(agent::Model { disabled: clone.disabled, staff_block: clone.staff_block, ..row });
     }
     insert_all(&tx.db, rows).await?;
-    tx.changes_policy();
+    tx.changes_agents(ids.iter().copied());
 
     // The platform's head comes first, and puts two clones that cross in a line.
     record(cx, &tx.db, TenantId::PLATFORM, vec![summary]).await?;

@@ -193,7 +193,7 @@ async fn take_effect(tx: &mut Transaction, policy: &Policy, user: &user::Model, 
         managed::withdraw_invitation(tx, policy, &sent.email).await?;
         let (name, email) = (Set(sent.name.clone()), Set(sent.email.clone()));
         user::ActiveModel { id: Set(user.id), name, email, ..Default::default() }.update(&tx.db).await?;
-        tx.changes_people();
+        tx.changes_person(user.id);
         event = event
             .change(json!({"name": user.name, "email": user.email}), json!({"name": sent.name, "email": sent.email}));
     }

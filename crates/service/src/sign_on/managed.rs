@@ -43,7 +43,7 @@ pub async fn create(
     insert(&tx.db, membership::Model { active, ..tenants::membership(tx, user.id, Standing::Member) }).await?;
     let event = Event::new(Action::PersonProvisioned, ObjectKind::Person, user.id.0, &user.name);
     tx.record(event.detail("email", &user.email));
-    tx.changes_people();
+    tx.changes_person(user.id);
     Ok(user)
 }
 

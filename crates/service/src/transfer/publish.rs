@@ -52,7 +52,8 @@ pub async fn install(tx: &mut Transaction, draft: &draft::Model, set: &ChangeSet
         let row = versions::row(tx, subject, number, content)?;
         rows.push(version::Model { draft_id: Some(draft.id), author_id: draft.author_id, ..row });
     }
-    tx.changes_policy();
+    tx.changes_roles();
+    tx.changes_agents(set.agents.iter().map(|change| change.id));
     insert_all(&tx.db, new_roles).await?;
     insert_all(&tx.db, new_skills).await?;
     insert_all(&tx.db, new_agents).await?;

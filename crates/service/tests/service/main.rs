@@ -30,6 +30,7 @@ mod people_import;
 mod platform_clones;
 mod platform_system_agents;
 mod platform_tenants;
+mod policy_cache;
 mod profile;
 mod proposals;
 mod review;

@@ -187,6 +187,6 @@ pub(super) async fn give_up_place(tx: &mut Transaction, closed: &draft::Model) -
         Subject::Agent(id) => store::agent::Entity::delete_by_id(id).exec(&tx.db).await?,
         Subject::Skill(id) => store::skill::Entity::delete_by_id(id).exec(&tx.db).await?,
     };
-    tx.changes_policy();
+    tx.changes_agents(subject.agent());
     Ok(())
 }
