@@ -54,6 +54,8 @@ fn check(before: &Tenant, after: &Tenant, diff: &AccessDiff) -> Result<(), TestC
     prop_assert_eq!(&shown_people.collect::<BTreeMap<_, _>>(), &people);
     prop_assert_eq!(diff.groups().map(|(count, _)| count).sum::<usize>(), people.len());
 
+    prop_assert_eq!(diff.is_empty(), agents.is_empty() && people.is_empty());
+
     let has_gains = agents.values().chain(people.values()).any(|difference| !difference.gained.is_empty());
     prop_assert_eq!(diff.has_gains(), has_gains);
     let policy = before.policy();

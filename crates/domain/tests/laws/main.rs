@@ -2,12 +2,16 @@
 //!
 //! `PROPTEST_RNG_SEED=7 PROPTEST_CASES=5000 cargo test --workspace --test laws` looks further.
 
+mod answers;
+mod chains;
+mod checks;
 mod connections;
 mod diff;
 mod effective;
 mod explainer;
 mod model;
 mod reasons;
+mod sample;
 mod tenants;
 
 use proptest::test_runner::{Config, RngSeed};

@@ -89,16 +89,19 @@ pub fn admits(limits: &Limits, person: &Person) -> bool {
     }
 }
 
-pub fn effective(tenant: &Tenant, Grant { person, agent, pin }: Grant) -> Allowed {
-    let Some(levels) = chain(tenant, agent) else { return recovery_tools() };
+/// The grant's chain, if the person may use all of it and the pin is on it.
+pub fn usable_chain<'a>(tenant: &'a Tenant, Grant { person, agent, pin }: Grant) -> Option<Vec<&'a Agent>> {
+    let levels = chain(tenant, agent)?;
     let is_usable = |agent: &&Agent| {
         let is_on = is_published(agent) && !agent.disabled && agent.staff_block.is_none();
         is_on && limits_of(agent).iter().all(|(_, limits)| admits(limits, person))
     };
-    if !levels.iter().all(is_usable) || pin.is_some_and(|pin| levels.iter().all(|agent| agent.id != pin)) {
-        return recovery_tools();
-    }
-    Rules { person: Some(person), ..Rules::of_chain(tenant, &levels, pin) }.allowed()
+    (levels.iter().all(is_usable) && pin.is_none_or(|pin| levels.iter().any(|agent| agent.id == pin))).then_some(levels)
+}
+
+pub fn effective(tenant: &Tenant, grant: Grant) -> Allowed {
+    let Some(levels) = usable_chain(tenant, grant) else { return recovery_tools() };
+    Rules { person: Some(grant.person), ..Rules::of_chain(tenant, &levels, grant.pin) }.allowed()
 }
 
 /// The most that anyone could do on a grant pinned to `agent`, were it enabled.
