@@ -1,7 +1,7 @@
 //! A look at JSON or YAML from outside, before it is read into a `serde_json::Value`.
 //!
-//! `Value` takes the text under one reserved key for more JSON, and parses it with a fresh allowance of depth. Nested
-//! often enough, that overflows the stack, which ends the process. axum and sqlx turn the feature on for everyone.
+//! `Value` takes the text under one reserved key for more JSON, and parses it with a fresh allowance of depth. What it
+//! then holds is not what was sent, and may not be readable again. axum and sqlx turn the feature on for everyone.
 
 use std::{fmt, marker::PhantomData};
 

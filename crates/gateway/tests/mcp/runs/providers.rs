@@ -47,6 +47,23 @@ async fn each_provider_is_spoken_to_in_its_format_and_gets_its_reasoning_back() 
     }
 }
 
+/// They are part of the event's own JSON, which the library reads before anything here can look at it.
+#[tokio::test]
+async fn geminis_arguments_cannot_overflow_the_stack() {
+    let layer = |inner: String| {
+        let text = inner.replace('\\', r"\u005c").replace('"', r"\u0022");
+        format!(r#"{{"$serde_json::private::RawValue": "{}{text}{}"}}"#, "[".repeat(120), "]".repeat(120))
+    };
+    let nested = (0..100).fold("1".to_owned(), |inner, _| layer(inner));
+    let studio = Studio::running().await;
+    let calls = vec![("plure_recall".to_owned(), nested)];
+    studio.mind.instead(move |_| Some(Said { calls: calls.clone(), ..Said::default() }));
+    studio.add_model(Provider::Gemini, true, |_| {}).await;
+    let story = studio.run("Go").await;
+    assert_eq!(stop_of(&story), Some(Stop::Provider));
+    assert!(story.runs[0].detail.contains("could not be read"), "{}", story.runs[0].detail);
+}
+
 #[tokio::test]
 async fn an_agent_runs_with_its_own_model_and_temperature_and_no_effort_by_default() {
     let studio = Studio::running().await;

@@ -1,6 +1,6 @@
 //! Writes a reply as each provider's server-sent events.
 
-use plure_domain::model::Provider;
+use plure_domain::{json::Shape, model::Provider};
 use serde_json::{Value, json};
 
 use super::{SIGNATURE, Said};
@@ -27,7 +27,10 @@ pub fn events(provider: Provider, said: &Said, first_call: usize, usage: Usage) 
     match provider {
         Provider::Anthropic => anthropic(&words, &calls, usage).into_iter().map(named).collect(),
         Provider::OpenAi => responses(&words, &calls, usage).into_iter().map(named).collect(),
-        Provider::Gemini => gemini(&words, &calls, usage).into_iter().map(plain).collect(),
+        Provider::Gemini => {
+            let filled = |event| calls.iter().fold(plain(event), with_arguments);
+            gemini(&words, &calls, usage).into_iter().map(filled).collect()
+        }
         Provider::Compatible => {
             completions(&words, &calls, usage).into_iter().map(plain).chain(["data: [DONE]\n\n".to_owned()]).collect()
         }
@@ -92,10 +95,7 @@ fn responses(words: &[&str], calls: &[Call], (input, output): Usage) -> Vec<Valu
 
 fn gemini(words: &[&str], calls: &[Call], (input, output): Usage) -> Vec<Value> {
     let chunk = |parts: Value| json!({"candidates": [{"content": {"role": "model", "parts": parts}, "index": 0}]});
-    let call = |Call { name, arguments, .. }: &Call| {
-        let arguments = arguments.concat().parse::<Value>().unwrap_or_default();
-        json!({"functionCall": {"name": name, "args": arguments}})
-    };
+    let call = |Call { id, name, .. }: &Call| json!({"functionCall": {"name": name, "args": id}});
     let mut parts: Vec<_> = if calls.is_empty() { vec![json!({"text": ""})] } else { calls.iter().map(call).collect() };
     parts[0]["thoughtSignature"] = SIGNATURE.into();
     let mut last = chunk(parts.into());
@@ -106,6 +106,13 @@ fn gemini(words: &[&str], calls: &[Call], (input, output): Usage) -> Vec<Value> 
         "totalTokenCount": input + output,
     });
     words.iter().map(|word| chunk(json!([{"text": word}]))).chain([last]).collect()
+}
+
+/// Puts a call's arguments where [`gemini`] left its id. They stay text, so that they go out as they were said.
+fn with_arguments(event: String, call: &Call) -> String {
+    let arguments = call.arguments.concat().replace(['\r', '\n'], " ");
+    let arguments = if serde_json::from_str::<Shape>(&arguments).is_ok() { &arguments } else { "null" };
+    event.replace(&format!(r#""args":"{}""#, call.id), &format!(r#""args":{arguments}"#))
 }
 
 fn completions(words: &[&str], calls: &[Call], (input, output): Usage) -> Vec<Value> {
