@@ -25,7 +25,9 @@ pub fn parse(text: &str, endpoint: Endpoint) -> Result<SkillDefinition, Message>
     serde_saphyr::from_str::<crate::json::Shape>(&front_matter).map_err(at_its_line)?.check()?;
     let mut extra: Map<String, Value> = serde_saphyr::from_str(&front_matter).map_err(at_its_line)?;
     let mut take = |key: &str| {
-        let spelling = extra.keys().find(|written| written.eq_ignore_ascii_case(key)).cloned();
+        // The exact spelling first: left among the others, it would be written twice on export.
+        let spellings = extra.keys().filter(|written| written.eq_ignore_ascii_case(key));
+        let spelling = spellings.min_by_key(|written| *written != key).cloned();
         match spelling.and_then(|written| extra.shift_remove(&written)) {
             Some(Value::String(text)) => Ok(text),
             Some(Value::Number(number)) => Ok(number.to_string()),
@@ -61,7 +63,7 @@ pub fn write(skill: &SkillDefinition) -> String {
     }
     let front_matter = FrontMatter { name: &skill.name, description: &skill.description, extra: &skill.extra };
     let yaml = serde_saphyr::to_string(&front_matter).expect("JSON values can be written as YAML");
-    format!("---\n{}\n---\n\n{}\n", yaml.trim_end(), skill.body)
+    format!("---\n{}\n---\n\n{}\n", yaml.strip_suffix('\n').unwrap_or(&yaml), skill.body)
 }
 
 #[cfg(test)]
@@ -87,6 +89,14 @@ mod tests {
         assert_eq!(read(&write(&skill)), skill);
         let awkward = SkillDefinition { description: "a\n---\n\"b\": #c".into(), ..skill };
         assert_eq!(read(&write(&awkward)), awkward);
+    }
+
+    #[test]
+    fn a_second_spelling_of_a_key_and_odd_line_breaks_survive_an_export() {
+        for lines in ["Name: a\nname: b\ndescription: c", "name: a\ndescription: \"b\\r\\r\\nc\"\nlast: \"d\\n\\n\""] {
+            let skill = read(&format!("---\n{lines}\n---\nText"));
+            assert_eq!(read(&write(&skill)), skill);
+        }
     }
 
     #[test]

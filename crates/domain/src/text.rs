@@ -4,7 +4,15 @@ use crate::{Problems, msg};
 
 /// Browsers send line breaks as CRLF; limits count them as one character.
 pub fn unix_newlines(text: &str) -> String {
-    text.replace("\r\n", "\n")
+    // Every CR before the LF, so that doing this again changes nothing.
+    let mut unix = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        match line.strip_suffix('\n') {
+            Some(line) => unix.extend([line.trim_end_matches('\r'), "\n"]),
+            None => unix.push_str(line),
+        }
+    }
+    unix
 }
 
 /// Equal for two names that differ only in letter case or in the spaces round them.

@@ -44,7 +44,7 @@ pub(super) fn terms<'a>(mut text: &'a str, parent: &str) -> Option<(Vec<Term>, &
         };
         match after_word(text, "and ") {
             Some(rest) => text = rest,
-            None => return Some((terms, text.trim_start())),
+            None => return (terms.len() <= TERMS_LIMIT).then_some((terms, text.trim_start())),
         }
     }
     None
@@ -60,7 +60,13 @@ fn comparison<'a>(attribute: String, text: &'a str, terms: &mut Vec<Term>) -> Op
         (word.to_owned(), rest)
     };
     // PostgreSQL refuses a NUL even to compare it.
-    (!value.contains('\0')).then(|| terms.push(Term { attribute, value })).map(|()| rest)
+    (is_attribute(&attribute) && !value.contains('\0')).then(|| terms.push(Term { attribute, value })).map(|()| rest)
+}
+
+/// Names joined by dots (RFC 7643, 2.1). Nothing can be filtered by an extension's attributes, which have colons.
+fn is_attribute(path: &str) -> bool {
+    let is_name = |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"$-_".contains(&byte));
+    path.split('.').all(|name| !name.is_empty() && is_name(name))
 }
 
 fn after_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
@@ -72,7 +78,28 @@ impl Term {
     pub(super) fn holds_for(&self, item: &Value) -> bool {
         match item.as_object().and_then(|item| super::attribute(item, &self.attribute)) {
             Some(Value::String(text)) => text.eq_ignore_ascii_case(&self.value),
-            other => other.is_some_and(|value| value.to_string().eq_ignore_ascii_case(&self.value)),
+            Some(value @ (Value::Bool(_) | Value::Number(_))) => value.to_string().eq_ignore_ascii_case(&self.value),
+            _ => false,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_attribute_is_made_of_names() {
+        assert_eq!(parse_filter("members[$ref eq a]").unwrap()[0].attribute, "members.$ref");
+        for filter in ["emails[: eq a]", "emails[type eq a].b[ eq c", "[type eq a]", "(userName eq a"] {
+            assert!(parse_filter(filter).is_err(), "{filter}");
+        }
+    }
+
+    #[test]
+    fn terms_in_brackets_count_towards_the_limit() {
+        let filter = |inside| format!("a eq 1 and b[{}]", vec!["c eq 1"; inside].join(" and "));
+        assert_eq!(parse_filter(&filter(TERMS_LIMIT - 1)).unwrap().len(), TERMS_LIMIT);
+        assert!(parse_filter(&filter(TERMS_LIMIT)).is_err());
     }
 }

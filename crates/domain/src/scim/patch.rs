@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{INVALID_SYNTAX, INVALID_VALUE, Resource, Term, attribute, fault, filter, items, text, unqualified};
-use crate::Problems;
+use crate::{Problems, json::Shape};
 
 const OPERATIONS_LIMIT: usize = 1_000;
 /// Of one object, and of one list. They bound the work of a request.
@@ -55,7 +56,9 @@ pub fn patch(resource: &mut Resource, request: &Resource) -> Result<(), Problems
             (None, _) => return Err(fault(INVALID_VALUE, "Without a path, value must be an object of attributes.")),
         }
     }
-    Ok(())
+    // Paths were only text in the request, but are keys now, and the resource will be stored and read again.
+    let shape = Shape::deserialize(&*resource).map_err(|cause| fault(INVALID_VALUE, cause.to_string()))?;
+    shape.check().map_err(|why| fault("invalidPath", why.to_string()))
 }
 
 fn count_items(value: &Value) -> usize {

@@ -1,6 +1,6 @@
 //! Whether arguments written for an accepted schema still fit the server's. Where that is not plain, they do not.
 
-use std::slice;
+use std::{collections::HashSet, slice};
 
 use serde_json::{Map, Value};
 
@@ -24,8 +24,13 @@ fn listed(value: &Value) -> &[Value] {
     value.as_array().map_or(slice::from_ref(value), Vec::as_slice)
 }
 
+/// Through a set, since a server can fit 100,000 values into one schema.
+fn is_within(these: &Value, those: &Value) -> bool {
+    let those: HashSet<_> = listed(those).iter().collect();
+    listed(these).iter().all(|each| those.contains(each))
+}
+
 fn asks_no_more(keyword: &str, old: Option<&Value>, new: &Value) -> bool {
-    let is_within = |these: &Value, those: &Value| listed(these).iter().all(|each| listed(those).contains(each));
     match (keyword, old) {
         ("title" | "description" | "examples" | "default" | "deprecated" | "$comment" | "$schema", _) => true,
         ("properties" | "$defs" | "definitions", _) => true,
@@ -70,5 +75,11 @@ mod tests {
             let latest = schema(properties, required);
             assert_eq!(fits(&accepted, &latest), expected, "{latest}");
         }
+    }
+
+    #[test]
+    fn long_lists_of_choices_are_not_compared_pair_by_pair() {
+        let choices = |from: u32| json!({"enum": Vec::from_iter((from..40_000).rev())});
+        assert!(fits(&choices(1), &choices(0)) && !fits(&choices(0), &choices(1)));
     }
 }

@@ -6,6 +6,8 @@ mod audit;
 mod bad_input;
 mod bodies;
 mod client;
+#[path = "../../../service/tests/service/damage.rs"]
+mod damage;
 mod email;
 mod erp;
 mod hand_off;

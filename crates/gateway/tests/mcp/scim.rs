@@ -260,6 +260,19 @@ async fn a_bad_request_is_refused_whole_with_its_kind() {
 }
 
 #[tokio::test]
+async fn a_path_cannot_store_the_key_that_makes_text_be_read_as_json() {
+    let site = Site::new().await;
+    let entra = Directory::of(&site, &site.world.admin).await;
+    let ana = entra.create("Users", json!({"userName": "ana@contoso.example"})).await;
+    let key = "$serde_json::private::RawValue";
+    for path in [format!("ims[{key} eq \"[\"].value"), format!("ims[type eq \"a\"].{key}"), format!("{key}:a")] {
+        let refusal = entra.patch(&ana, json!([{"op": "add", "path": path, "value": "["}])).await.1;
+        assert_eq!(refusal["scimType"], "invalidPath", "{path}");
+    }
+    assert_eq!(entra.send("GET", &ana, "").await.0, 200);
+}
+
+#[tokio::test]
 async fn a_leavers_address_brings_back_nobody_but_the_leaver() {
     let site = Site::new().await;
     let (entra, email) = (Directory::of(&site, &site.world.admin).await, "clerk@contoso.example");

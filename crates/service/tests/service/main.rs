@@ -4,6 +4,7 @@ mod browser;
 mod checks;
 mod client;
 mod copilot;
+mod damage;
 mod oauth_client;
 mod support;
 
@@ -12,6 +13,7 @@ mod agent_editing;
 mod agent_tree;
 mod audit;
 mod connections;
+mod damaged_input;
 mod email;
 mod grants;
 mod home;

@@ -17,7 +17,7 @@ async fn import(caller: &Caller, file: impl Into<Vec<u8>>) -> Result<Imported> {
     memory::import(&caller.cx().await, file.into(), Strangers::Refuse).await
 }
 
-async fn records(caller: &Caller) -> Vec<Record> {
+pub async fn records(caller: &Caller) -> Vec<Record> {
     let page = memory::list(&caller.cx().await, &Filter::default(), Paging::first(500)).await.unwrap();
     page.items.into_iter().map(|stored| stored.record).collect()
 }

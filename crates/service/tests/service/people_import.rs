@@ -50,6 +50,11 @@ fn workbook(rows: &[&[&str]]) -> Vec<u8> {
         let cell = |(column, text)| format!(r#"<c r="{column}{number}" t="inlineStr"><is><t>{text}</t></is></c>"#);
         sheet += &format!(r#"<row r="{number}">{}</row>"#, ('B'..).zip(*row).map(cell).collect::<String>());
     }
+    workbook_of(&sheet)
+}
+
+/// `sheet` is the XML of its rows.
+pub fn workbook_of(sheet: &str) -> Vec<u8> {
     let kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let relation = |kind: &str, target: &str| {
         format!(r#"<Relationships><Relationship Id="a" Type="{kinds}/{kind}" Target="{target}"/></Relationships>"#)
