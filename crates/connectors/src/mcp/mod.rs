@@ -21,7 +21,7 @@ pub use headers::Credential;
 use headers::{Era, MODERN};
 use parking_lot::Mutex;
 pub use reply::Turn;
-use reply::{Message, Messages};
+use reply::{Message, Messages, Places};
 use reqwest::{Method, RequestBuilder, header};
 use serde_json::{Map, Value, json};
 use url::Url;
@@ -63,11 +63,12 @@ pub struct Session {
     url: Url,
     era: Mutex<Option<Arc<Era>>>,
     next_id: AtomicU64,
+    places: Places,
 }
 
 impl Session {
     pub fn new(http: http::Client, url: Url) -> Self {
-        Self { http, url, era: Mutex::default(), next_id: AtomicU64::new(1) }
+        Self { http, url, era: Mutex::default(), next_id: AtomicU64::new(1), places: Places::default() }
     }
 
     /// Once it is open: the protocol's revision, and whether the server says when its tools change.
@@ -111,7 +112,7 @@ impl Session {
             }
             false => self.start(Method::GET, &era, credential)?,
         };
-        let mut messages = match Messages::of(request.timeout(LISTEN_FOR).send().await?).await {
+        let mut messages = match Messages::of(request.timeout(LISTEN_FOR).send().await?, &self.places).await {
             Err(Error::Status(405)) => return Ok(false),
             Err(error) => {
                 self.forget(&era);
@@ -196,7 +197,7 @@ impl Session {
         let answering = async {
             let response = post.send().await?;
             let session = response.headers().get(headers::SESSION_ID).cloned();
-            let mut messages = Messages::of(response).await?;
+            let mut messages = Messages::of(response, &self.places).await?;
             loop {
                 match messages.next().await? {
                     Some(mut message) if message.answers(id) => {
@@ -219,7 +220,7 @@ impl Session {
         tokio::time::sleep(wait).await;
         let response = self.start(Method::GET, era, credential)?.header("last-event-id", last).send().await;
         // Whatever goes wrong now, the request itself has arrived.
-        Messages::of(response.map_err(|_| lost())?).await.map_err(|_| lost())
+        Messages::of(response.map_err(|_| lost())?, &self.places).await.map_err(|_| lost())
     }
 
     /// A server's own request is answered at once, or it would wait. No capability was declared, so only a ping works.

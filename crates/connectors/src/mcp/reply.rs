@@ -1,14 +1,17 @@
 //! A server's reply, as JSON or as a stream of events, read within the limit.
 
-use std::time::Duration;
+use std::{io::Cursor, sync::Arc, time::Duration};
 
-use futures_util::{StreamExt, stream::BoxStream};
+use futures_util::{
+    StreamExt,
+    stream::{self, BoxStream},
+};
 use plure_domain::json::Shape;
 use reqwest::{Response, header};
 use serde::Deserialize;
 use serde_json::Value;
 use sse_stream::{Sse, SseStream};
-use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
 
 use super::{Error, REPLY_LIMIT};
 
@@ -64,41 +67,66 @@ pub enum Messages {
     Stream { events: BoxStream<'static, Result<Sse, sse_stream::Error>>, last_id: Option<String>, retry: Duration },
 }
 
-async fn body(mut response: Response) -> Result<Vec<u8>, Error> {
-    let mut body = Vec::with_capacity(response.content_length().unwrap_or(0).min(REPLY_LIMIT as u64) as usize);
-    while let Some(chunk) = response.chunk().await? {
-        if body.len() + chunk.len() > REPLY_LIMIT {
-            return Err(Error::TooLong);
-        }
-        body.extend_from_slice(&chunk);
+/// For the large replies that one session reads at once. The rest of each other one waits with its server.
+#[derive(Clone)]
+pub struct Places(Arc<Semaphore>);
+
+impl Default for Places {
+    fn default() -> Self {
+        Self(Semaphore::new(4).into())
     }
-    Ok(body)
+}
+
+struct Reading {
+    response: Response,
+    length: usize,
+    places: Places,
+    place: Option<OwnedSemaphorePermit>,
+}
+
+impl Reading {
+    async fn chunk(&mut self) -> Result<Option<impl AsRef<[u8]> + Send + use<>>, Error> {
+        if self.length > LARGE && self.place.is_none() {
+            self.place = self.places.0.clone().acquire_owned().await.ok();
+        }
+        let chunk = self.response.chunk().await?;
+        self.length += chunk.as_ref().map_or(0, |chunk| chunk.len());
+        if self.length > REPLY_LIMIT { Err(Error::TooLong) } else { Ok(chunk) }
+    }
+
+    async fn message(mut self) -> Result<Message, Error> {
+        let mut body = Vec::new();
+        while let Some(chunk) = self.chunk().await? {
+            body.extend_from_slice(chunk.as_ref());
+        }
+        Message::parse(&body).await
+    }
 }
 
 impl Messages {
-    pub async fn of(response: Response) -> Result<Self, Error> {
-        let kind = response.headers().get(header::CONTENT_TYPE).map(|kind| kind.as_bytes()).unwrap_or_default();
-        match response.status().as_u16() {
-            200..300 if kind.starts_with(b"text/event-stream") => Ok(Self::stream(response)),
-            200..300 => Ok(Self::One(Some(Message::parse(&body(response).await?).await?.into()))),
+    pub async fn of(response: Response, places: &Places) -> Result<Self, Error> {
+        let kind = response.headers().get(header::CONTENT_TYPE);
+        let is_stream = kind.is_some_and(|kind| kind.as_bytes().starts_with(b"text/event-stream"));
+        let status = response.status().as_u16();
+        let reading = Reading { response, length: 0, places: places.clone(), place: None };
+        match status {
+            200..300 if is_stream => Ok(Self::stream(reading)),
+            200..300 => Ok(Self::One(Some(reading.message().await?.into()))),
             401 => Err(Error::Unauthorized),
             // The sessionless revision sends some refusals of the request itself with these.
-            status @ (400 | 404) => match Message::parse(&body(response).await?).await {
+            400 | 404 => match reading.message().await {
                 Ok(message) if matches!(message.error["code"].as_i64(), Some(-32602 | -32021 | -32020)) => {
                     Err(Error::Refused(message.error))
                 }
                 _ => Err(Error::Status(status)),
             },
-            status => Err(Error::Status(status)),
+            _ => Err(Error::Status(status)),
         }
     }
 
-    fn stream(response: Response) -> Self {
-        let mut length = 0;
-        let bounded = response.bytes_stream().map(move |chunk| {
-            let chunk = chunk?;
-            length += chunk.len();
-            if length > REPLY_LIMIT { Err(Error::TooLong) } else { Ok(chunk) }
+    fn stream(reading: Reading) -> Self {
+        let bounded = stream::try_unfold(reading, |mut reading| async move {
+            Ok::<_, Error>(reading.chunk().await?.map(|chunk| (Cursor::new(chunk), reading)))
         });
         Self::Stream { events: SseStream::from_bytes_stream(bounded).boxed(), last_id: None, retry: RESUME_AFTER }
     }

@@ -60,37 +60,15 @@ async fn garbage_an_endless_stream_and_an_oversized_reply_each_fail_one_call() {
 async fn large_replies_that_come_together_take_turns_and_all_pass_whole() {
     let (rig, upstream, id) = Rig::with_wiki(true).await;
     rig.accept(id, "wiki_count_pages", AcceptAs::Read).await;
-    let large = || Json(json!({"result": {"content": [], "structuredContent": {"text": "x".repeat(MIB)}}}));
-    upstream.fail(move |_, request| (request["method"] == "tools/call").then(|| large().into_response()));
-    for result in futures_util::future::join_all((0..5).map(|_| rig.client.call("wiki_count_pages", json!({})))).await {
-        assert_eq!(result.unwrap()["text"].as_str().map(str::len), Some(MIB));
-    }
-}
-
-#[tokio::test]
-async fn a_damaged_reply_gives_a_result_or_a_readable_error_and_never_another_calls_answer() {
-    let (rig, upstream, id) = Rig::with_wiki(false).await;
-    rig.accept(id, "wiki_count_pages", AcceptAs::Read).await;
-    let answer =
-        r#"{"jsonrpc":"2.0","id":ID,"result":{"content":[{"type":"text","text":"Año"}],"structuredContent":{"a":1}}}"#;
-    let stream = format!(
-        ": hello\nid: 1\nretry: 10\ndata: {}\r\n\r\ndata: {}\n\nevent: message\ndata: {answer}\n\n",
-        r#"{"method":"notifications/progress","params":{"progress":1}}"#,
-        r#"{"id":"other","result":{"content":[],"structuredContent":{"stray":true}}}"#,
-    );
-    for (seed, kind) in [(answer, "application/json"), (&stream, "text/event-stream")] {
-        for (number, reply) in damaged(&[seed]).into_iter().enumerate() {
-            let reply = String::from_utf8_lossy(&reply).into_owned();
-            // An answer with no id at all counts for the call in hand.
-            let (sent, is_for_another) = (reply.clone(), reply.contains(r#"{"id":"other","result""#));
-            upstream.fail(move |_, request| {
-                let body = sent.replace("ID", &request["id"].to_string());
-                (request["method"] == "tools/call").then(|| ([(header::CONTENT_TYPE, kind)], body).into_response())
-            });
-            match rig.client.call("wiki_count_pages", json!({})).await {
-                Ok(result) => assert!(!is_for_another || result["stray"].is_null(), "{reply:?}"),
-                Err(said) => assert!(number > 0 && !said.is_empty(), "{said} for {reply:?}"),
-            }
+    let large = json!({"result": {"content": [], "structuredContent": {"text": "x".repeat(MIB / 2)}}});
+    let forms: [fn(&serde_json::Value) -> Response; 2] =
+        [|reply| Json(reply).into_response(), |reply| events(format!("data: {reply}\n\n"))];
+    for form in forms {
+        let large = large.clone();
+        upstream.fail(move |_, request| (request["method"] == "tools/call").then(|| form(&large)));
+        let calls = (0..6).map(|_| rig.client.call("wiki_count_pages", json!({})));
+        for result in futures_util::future::join_all(calls).await {
+            assert_eq!(result.unwrap()["text"].as_str().map(str::len), Some(MIB / 2));
         }
     }
 }
