@@ -125,14 +125,18 @@ impl Files {
             if !is_binary(&written) {
                 content = unix_newlines(&crate::files::text(&content)).into_bytes();
             }
-            if !is_litter(&written) && files.insert(parts.join("/"), content).is_some() {
+            if !is_litter(&written) && !parts.is_empty() && files.insert(parts.join("/"), content).is_some() {
                 return Err(msg!("There are two files at “{path}”.", path = written));
             }
         }
         while let Some(length) = wrapping_folder(&files) {
             files = files.into_iter().map(|(path, content)| (path[length..].to_owned(), content)).collect();
         }
-        Ok(Self(files))
+        // With what stood before it gone, a path may begin with a drive.
+        match files.keys().find(|path| !is_inside(path)) {
+            Some(path) => Err(outside(path)),
+            None => Ok(Self(files)),
+        }
     }
 
     pub fn text(&self, path: &str) -> Option<&str> {

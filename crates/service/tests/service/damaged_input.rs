@@ -89,19 +89,20 @@ async fn a_memory_file_changes_nothing_or_else_survives_an_export() {
         r#"{"entries": [{"key": "c", "content": "+1", "tags": ["x", 2], "area": "crm",
             "owner": "member@contoso.example"}]}"#,
     ];
+    let mut taken = 0;
     for batch in damaged(&seeds).chunks(BATCH) {
         let world = World::new().await;
         let (cx, mut before) = (world.admin.cx().await, Vec::new());
         for (file, format) in batch.iter().zip([Format::Csv, Format::Json].into_iter().cycle()) {
             if accepted(memory::import(&cx, file.clone(), Strangers::Refuse).await, file).is_some() {
-                before = records(&world.admin).await;
+                (before, taken) = (records(&world.admin).await, taken + 1);
                 let again = memory::import(&cx, memory::export(&cx, format).await.unwrap(), Strangers::Refuse).await;
                 assert_eq!(accepted(again, file).map(|again| again.unchanged), Some(before.len()), "{before:?}");
             }
             assert_eq!(records(&world.admin).await, before);
         }
-        assert!(!before.is_empty());
     }
+    assert!(taken >= seeds.len());
 }
 
 #[tokio::test]
@@ -144,6 +145,13 @@ async fn definitions_are_planned_or_refused_and_no_path_leaves_their_folder() {
             assert!(is_relative && kept.split('/').all(|part| !["", ".", ".."].contains(&part)), "{kept}");
         }
     }
+}
+
+#[test]
+fn a_path_is_judged_by_what_is_left_of_it_once_it_is_tidied() {
+    let of = |path: &str| Files::of(vec![(path.to_owned(), Vec::new())]).map_err(|why| why.to_string());
+    assert_eq!(of("."), Ok(Files::default()));
+    assert_eq!(of("./C:a"), Err("“C:a” leads outside the archive's folder.".to_owned()));
 }
 
 #[tokio::test]
