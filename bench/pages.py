@@ -16,7 +16,8 @@ from web import Client, Failure
 ON_ALL_THE_DATA = "/studio/usage"
 FIRST_VISIT_KB = 250
 IDLE_MB = 60
-SETTLE_S = 1
+# The server gives back freed memory once it has rested for two to four seconds.
+SETTLE_S = 5
 # Browsers ask for Brotli, which is smaller, only over HTTPS and on localhost.
 COMPRESSED = {"Accept-Encoding": "gzip"}
 

@@ -14,5 +14,7 @@ pub mod settings;
 
 mod assets;
 mod fairness;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod heap;
 mod monitoring;
 mod shutdown;

@@ -95,6 +95,8 @@ pub(crate) async fn until_stopped(
     background.spawn(plure_runner::knowledge::Indexer { service: service.clone(), pdf: Default::default() }.run());
     // It holds a receiver of `stop` until it has handed its runs back.
     background.spawn(runner.run());
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    background.spawn(crate::heap::trim_after_work());
     let router = monitoring::observe(fairness::share(router), settings, &service, &mut background)?;
     println!("{greeting}");
 
