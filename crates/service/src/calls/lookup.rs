@@ -69,10 +69,9 @@ impl Lookups {
 }
 
 async fn run(db: DatabaseConnection, mut queue: mpsc::UnboundedReceiver<Queued>) {
-    let mut arrived = Vec::new();
-    while queue.recv_many(&mut arrived, BATCH_LIMIT).await > 0 {
+    while let Some(arrived) = super::batches::next(&mut queue, BATCH_LIMIT).await {
         let mut waiting = HashMap::<_, Vec<_>>::new();
-        arrived.drain(..).for_each(|(wanted, reply)| waiting.entry(wanted).or_default().push(reply));
+        arrived.into_iter().for_each(|(wanted, reply)| waiting.entry(wanted).or_default().push(reply));
         let (wanted, replies): (Vec<_>, Vec<_>) = waiting.into_iter().unzip();
         let groups = match tokio::time::timeout(TIMEOUT, query(&db, wanted)).await.map_err(Error::internal).flatten() {
             Ok(groups) => groups,

@@ -2,6 +2,7 @@
 //!
 //! One query resolves a request. All else is decided in memory, on the policy of the revisions that the query read.
 
+mod batches;
 mod behalf;
 mod caller;
 mod commit;

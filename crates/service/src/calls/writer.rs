@@ -55,9 +55,9 @@ impl Writer {
 }
 
 async fn run(db: Database, mut queue: mpsc::UnboundedReceiver<Queued>, is_working: Arc<AtomicBool>) {
-    let (mut log, mut arrived) = (Committer::new(db), Vec::new());
-    while queue.recv_many(&mut arrived, BATCH_LIMIT).await > 0 {
-        let (mut batch, callers): (Vec<_>, Vec<_>) = arrived.drain(..).unzip();
+    let mut log = Committer::new(db);
+    while let Some(arrived) = super::batches::next(&mut queue, BATCH_LIMIT).await {
+        let (mut batch, callers): (Vec<_>, Vec<_>) = arrived.into_iter().unzip();
         // Twice, since PostgreSQL ends a deadlock by failing one side.
         if log.commit(&batch).await.is_ok() || log.commit(&batch).await.is_ok() {
             callers.into_iter().for_each(|caller| _ = caller.send(()));
