@@ -7,10 +7,10 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 
 use crate::{Error, Result};
 
-const AT_ONCE: usize = 2;
+pub(crate) const AT_ONCE: usize = 2;
 const WAIT_LIMIT: Duration = Duration::from_secs(30);
 
-static TURNS: Semaphore = Semaphore::const_new(AT_ONCE);
+pub(crate) static TURNS: Semaphore = Semaphore::const_new(AT_ONCE);
 
 pub type Turn = SemaphorePermit<'static>;
 

@@ -184,6 +184,7 @@ fn yaml<T: DeserializeOwned>(text: &str) -> Result<T, (Option<usize>, Message)> 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::files::turns::{AT_ONCE, TURNS};
 
     #[tokio::test]
     async fn a_source_holds_its_turn_until_it_is_dropped() {
