@@ -96,12 +96,11 @@ impl Catalog {
         tools_by_area.into_iter().for_each(|(area, tools)| areas_by_tools.entry(tools).or_default().push(area));
 
         let dependency = |(needs, dependents)| Dependency { needs: self.of(needs), dependents: self.of(dependents) };
-        let mut tools_need_area: Vec<_> = tools_by_areas.into_iter().map(dependency).collect();
-        let areas_need_tool = areas_by_tools.into_iter().map(dependency).collect();
         let has_one_area = |dependency: &Dependency| dependency.needs.count_ones(..) == 1;
-        tools_need_area.sort_by_cached_key(has_one_area);
-        self.with_several_areas = tools_need_area.partition_point(|dependency| !has_one_area(dependency));
-        (self.tools_need_area, self.areas_need_tool) = (tools_need_area, areas_need_tool);
+        let (one, several): (Vec<_>, Vec<_>) = tools_by_areas.into_iter().map(dependency).partition(has_one_area);
+        self.areas_need_tool = areas_by_tools.into_iter().map(dependency).collect();
+        self.with_several_areas = several.len();
+        self.tools_need_area = several.into_iter().chain(one).collect();
     }
 }
 

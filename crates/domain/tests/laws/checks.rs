@@ -49,6 +49,7 @@ fn a_tick_that_is_pointless_or_unknown_is_refused_unless_it_was_there_before() {
         (skills(Endpoint::Bc, "bc_finance"), forbidden("skills_bc", "Finance")),
         (skills(Endpoint::Bc, PUBLISHED_SKILL.to_string().to_uppercase()), unknown("skills_bc")),
         (skills(Endpoint::Crm, PUBLISHED_SKILL), unknown("skills_crm")),
+        (skills(Endpoint::Bc, "memory"), unknown("skills_bc")),
         (skills(Endpoint::Crm, "bc_sales"), unknown("skills_crm")),
         (tools("bc_sales_read"), String::new()),
         // Its own roles leave the tool nothing to work on, but that is not the parent's doing.

@@ -6,12 +6,15 @@ use plure_domain::{
     AgentId,
     access::{AccessDiff, Change},
     agent::{Agent, Definition},
+    area::{Level, SKILLS},
+    layer::{Layer, Limits},
     role::Role,
 };
 use proptest::{option, prelude::*};
 
 use crate::{
     model::{self, Allowed},
+    sample,
     tenants::{AGENTS, Grant, ROLES, Tenant, agent_id, any_agent, definition, role, tenant},
 };
 
@@ -75,6 +78,16 @@ fn check_publishing(before: &Tenant, id: AgentId, definition: Definition) -> Res
 
 fn two_roles() -> impl Strategy<Value = (Role, Role)> {
     (0..ROLES).prop_flat_map(|first| (role(first), role((first + 1) % ROLES)))
+}
+
+/// The catalog of authoring needs either area. The person has one and the agent the other, so together they have none.
+#[test]
+fn a_tool_with_several_areas_is_gained_only_if_both_halves_share_one() {
+    let mut tenant = sample::tenant();
+    tenant.roles[0].definition.levels.insert(SKILLS.to_owned(), Level::Read);
+    let limits = Limits { roles: Layer::only([sample::AUTHOR]), ..Default::default() };
+    check_publishing(&tenant, agent_id(AGENTS), Definition { name: "New".into(), limits, ..Default::default() })
+        .unwrap();
 }
 
 proptest! {
