@@ -85,23 +85,18 @@ pub struct StaffContext {
 
 impl Membership {
     /// From a query that joins memberships with their tenants and the platform's revision.
-    pub(crate) fn of_rows(rows: &[sea_orm::QueryResult]) -> Result<Vec<Self>> {
-        let mut memberships = Vec::new();
-        for row in rows {
-            let Some(Key(standing)) = row.try_get_by("standing")? else { continue };
-            let tenant = Tenant {
-                id: row.try_get_by("id")?,
-                slug: row.try_get_by("slug")?,
-                name: row.try_get_by("tenant_name")?,
-                is_sample: row.try_get_by("is_sample")?,
-                suspension: row.try_get_by("suspension")?,
-                two_person: row.try_get_by("two_person")?,
-            };
-            let revisions =
-                Revisions { tenant: row.try_get_by("revision")?, platform: row.try_get_by("platform_revision")? };
-            memberships.push(Self { tenant, standing, revisions, memory_revision: row.try_get_by("memory_revision")? });
-        }
-        Ok(memberships)
+    pub(crate) fn of_row(row: &impl store::Row) -> Result<Option<Self>> {
+        let Some(Key(standing)) = row.column("standing")? else { return Ok(None) };
+        let tenant = Tenant {
+            id: TenantId(row.column("id")?),
+            slug: row.column("slug")?,
+            name: row.column("tenant_name")?,
+            is_sample: row.column("is_sample")?,
+            suspension: row.column("suspension")?,
+            two_person: row.column("two_person")?,
+        };
+        let revisions = Revisions { tenant: row.column("revision")?, platform: row.column("platform_revision")? };
+        Ok(Some(Self { tenant, standing, revisions, memory_revision: row.column("memory_revision")? }))
     }
 }
 
@@ -130,7 +125,9 @@ impl Account {
         let rows = db.query_all_raw(sql(db, query, [id.into()])).await?;
         let Some(first) = rows.first() else { return Ok(None) };
         proof.iter_mut().for_each(|proof| proof.vouched.retain(|(_, until)| *until > service.now()));
-        let (ways, mut memberships) = (Ways { proof, ..Ways::of_rows(&rows)? }, Membership::of_rows(&rows)?);
+        let ways = Ways { proof, ..Ways::of_rows(&rows)? };
+        let mut memberships: Vec<_> =
+            rows.iter().filter_map(|row| Membership::of_row(row).transpose()).collect::<Result<_>>()?;
         memberships.retain(|membership| ways.has_password() || ways.is_vouched_for(membership.tenant.id));
         if !ways.has_password() && memberships.is_empty() {
             return Ok(None);

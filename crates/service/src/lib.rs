@@ -111,7 +111,7 @@ impl Service {
     pub async fn open(location: &Location, clock: Clock, key: &SecretKey) -> Result<Self> {
         let db = store::Database::open(location).await?;
         let service = Self(Arc::new(Shared {
-            lookups: calls::Lookups::start(db.reader.clone()),
+            lookups: calls::Lookups::start(db.clone()),
             calls: calls::Writer::start(db.clone()),
             db,
             policies: Default::default(),

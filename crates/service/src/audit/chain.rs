@@ -56,24 +56,20 @@ impl Head {
             index::catch_up(db, self.0.tenant_id, &rows).await?;
         }
         insert_all(db, rows).await?;
-        db.execute_raw(self.saving(db.get_database_backend())).await?;
+        self.saving().exec(db).await?;
         Ok(())
     }
 
-    /// For SQLite: [`Self::append`] as statements that read nothing back, and fail if the chain no longer ends here.
-    /// `None` when the index is due, since that has to be read.
-    pub fn append_blindly(&mut self, mut rows: Vec<audit_row::Model>) -> Option<[Statement; 3]> {
-        // Only a trigger can raise an error, but any statement can break a constraint.
-        const GUARD: &str = "INSERT INTO audit_heads (tenant_id) SELECT NULL \
-            WHERE NOT EXISTS (SELECT 1 FROM audit_heads WHERE tenant_id = ? AND hash = ?)";
+    /// For SQLite: [`Self::append`] as statements that read nothing back. The first changes no row if the chain no
+    /// longer ends here. `None` when the index is due, since that has to be read.
+    pub fn append_blindly(&mut self, mut rows: Vec<audit_row::Model>) -> Option<[Statement; 2]> {
         if index::is_due(self.0.seq, rows.len()) {
             return None;
         }
-        let expected = [self.0.tenant_id.into(), self.0.hash.as_str().into()];
-        let guard = Statement::from_sql_and_values(DbBackend::Sqlite, GUARD, expected);
+        let is_unmoved = audit_head::Column::Hash.eq(&self.0.hash);
         self.link(&mut rows);
         let insert = audit_row::Entity::insert_many(rows.into_iter().map(IntoActiveModel::into_active_model));
-        Some([guard, insert.build(DbBackend::Sqlite), self.saving(DbBackend::Sqlite)])
+        Some([self.saving().filter(is_unmoved).build(DbBackend::Sqlite), insert.build(DbBackend::Sqlite)])
     }
 
     fn link(&mut self, rows: &mut [audit_row::Model]) {
@@ -87,10 +83,10 @@ impl Head {
         }
     }
 
-    fn saving(&self, backend: DbBackend) -> Statement {
+    fn saving(&self) -> sea_orm::UpdateMany<audit_head::Entity> {
         let audit_head::Model { tenant_id, seq, ref hash, at, .. } = self.0;
         let end = audit_head::ActiveModel { seq: Set(seq), hash: Set(hash.clone()), at: Set(at), ..Default::default() };
-        audit_head::Entity::update_many().set(end).filter(audit_head::Column::TenantId.eq(tenant_id)).build(backend)
+        audit_head::Entity::update_many().set(end).filter(audit_head::Column::TenantId.eq(tenant_id))
     }
 }
 

@@ -22,20 +22,19 @@ pub(super) struct Committer {
     backend: DbBackend,
     /// Where each chain ended after our last commit. It is a guess, which the database checks.
     heads: HashMap<TenantId, Head>,
+    /// For the last commit.
+    used_pool: bool,
 }
 
 impl Committer {
     pub fn new(db: Database) -> Self {
-        Self { backend: db.writer.get_database_backend(), db, heads: HashMap::new() }
+        Self { backend: db.writer.get_database_backend(), db, heads: HashMap::new(), used_pool: false }
     }
 
     pub async fn commit(&mut self, batch: &[Waiting]) -> Result<()> {
         let started = Instant::now();
-        let is_written = match self.guess(batch) {
-            Some(statements) => self.db.write_at_once(statements).await.is_ok(),
-            None => false,
-        };
-        if !is_written {
+        self.used_pool = self.write_directly(batch).await.is_none();
+        if self.used_pool {
             tokio::time::timeout(TIMEOUT, self.write_under_lock(batch)).await.map_err(Error::internal)??;
         }
         metrics::histogram!("plure_audit_commit_duration_seconds").record(started.elapsed());
@@ -47,13 +46,17 @@ impl Committer {
         Ok(())
     }
 
-    /// Not on PostgreSQL, where other replicas move the heads all the time.
-    fn guess(&mut self, batch: &[Waiting]) -> Option<Vec<Statement>> {
-        let mut statements = (self.backend == DbBackend::Sqlite).then(|| self.effects(batch))?;
+    async fn write_directly(&mut self, batch: &[Waiting]) -> Option<()> {
+        let direct = self.db.direct.clone()?;
+        // SQLite's lock has no queue, so other writers would wait for a gap. Our own use of the pool ends a moment late.
+        if !self.used_pool && self.db.writer.get_sqlite_connection_pool().num_idle() == 0 {
+            return None;
+        }
+        let mut statements = self.effects(batch);
         for (tenant, rows) in chains(batch) {
             statements.extend(self.heads.get_mut(&tenant)?.append_blindly(rows)?);
         }
-        Some(statements)
+        tokio::task::spawn_blocking(move || direct.write(&statements)).await.ok()?
     }
 
     async fn write_under_lock(&mut self, batch: &[Waiting]) -> Result<()> {

@@ -3,16 +3,23 @@
 //! Requests that arrive while it runs share the next run. None is answered from a run that began before it arrived,
 //! so nothing is ever stale, and a busy server makes far fewer trips to the database than it has calls.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+    time::Duration,
+};
 
 use plure_domain::{
     AgentId, GrantId, TenantId, UserId,
     grant::{Resource, Selection},
 };
-use sea_orm::{DatabaseConnection, QueryResult, Statement, Value};
+use sea_orm::{DbBackend, Statement, Value};
 use tokio::sync::{mpsc, oneshot};
 
-use crate::{Membership, store::prelude::*};
+use crate::{
+    Membership,
+    store::{Database, Row, prelude::*},
+};
 
 /// Each size is a prepared statement of its own.
 const BATCH_LIMIT: usize = 32;
@@ -54,7 +61,7 @@ pub struct Lookups(mpsc::UnboundedSender<Queued>);
 
 impl Lookups {
     /// It runs until the last clone is dropped.
-    pub fn start(db: DatabaseConnection) -> Self {
+    pub fn start(db: Database) -> Self {
         let (queue, waiting) = mpsc::unbounded_channel();
         tokio::spawn(run(db, waiting));
         Self(queue)
@@ -68,22 +75,23 @@ impl Lookups {
     }
 }
 
-async fn run(db: DatabaseConnection, mut queue: mpsc::UnboundedReceiver<Queued>) {
+async fn run(db: Database, mut queue: mpsc::UnboundedReceiver<Queued>) {
     while let Some(arrived) = super::batches::next(&mut queue, BATCH_LIMIT).await {
         let mut waiting = HashMap::<_, Vec<_>>::new();
         arrived.into_iter().for_each(|(wanted, reply)| waiting.entry(wanted).or_default().push(reply));
         let (wanted, replies): (Vec<_>, Vec<_>) = waiting.into_iter().unzip();
-        let groups = match tokio::time::timeout(TIMEOUT, query(&db, wanted)).await.map_err(Error::internal).flatten() {
-            Ok(groups) => groups,
-            Err(error) => {
-                tracing::error!(%error, "tokens could not be looked up");
-                // Those behind have waited as long, and would each wait as long again.
-                while queue.try_recv().is_ok() {}
-                continue;
-            }
-        };
-        for (rows, replies) in groups.iter().zip(replies) {
-            match rows.first().map(|first| found(first, rows).map(Arc::new)).transpose() {
+        let mut answers =
+            match tokio::time::timeout(TIMEOUT, query(&db, wanted)).await.map_err(Error::internal).flatten() {
+                Ok(answers) => answers,
+                Err(error) => {
+                    tracing::error!(%error, "tokens could not be looked up");
+                    // Those behind have waited as long, and would each wait as long again.
+                    while queue.try_recv().is_ok() {}
+                    continue;
+                }
+            };
+        for (place, replies) in (0..).zip(replies) {
+            match answers.remove(&place).transpose().map(|found| found.map(Arc::new)) {
                 Ok(found) => replies.into_iter().for_each(|reply| _ = reply.send(found.clone())),
                 Err(error) => tracing::error!(%error, "a grant could not be read"),
             }
@@ -91,8 +99,20 @@ async fn run(db: DatabaseConnection, mut queue: mpsc::UnboundedReceiver<Queued>)
     }
 }
 
+/// By the place of what was wanted. A grant that cannot be read fails only its own requests.
+type Answers = BTreeMap<i32, Result<Found>>;
+
+async fn query(db: &Database, wanted: Vec<Wanted>) -> Result<Answers> {
+    let (query, mut answers) = (statement(db.reader.get_database_backend(), wanted), Answers::new());
+    if db.direct.as_ref().and_then(|direct| direct.read(&query, |row| add(&mut answers, row))).is_none() {
+        answers.clear();
+        db.reader.query_all_raw(query).await?.iter().try_for_each(|row| add(&mut answers, row))?;
+    }
+    Ok(answers)
+}
+
 /// For each of `wanted`, a row for each tenant that was consented to.
-async fn query(db: &DatabaseConnection, wanted: Vec<Wanted>) -> Result<Vec<Vec<QueryResult>>> {
+fn statement(backend: DbBackend, wanted: Vec<Wanted>) -> Statement {
     let places = (0..wanted.len()).map(|place| format!("({place}, ${}, ${})", 2 * place + 1, 2 * place + 2));
     let text = format!(
         "SELECT w.column1 AS place, a.expires_at, g.id AS grant_id, g.user_id, g.client_name, g.resource, \
@@ -110,30 +130,36 @@ async fn query(db: &DatabaseConnection, wanted: Vec<Wanted>) -> Result<Vec<Vec<Q
         WHERE g.revoked_at IS NULL",
         places.collect::<Vec<_>>().join(", ")
     );
-    let mut groups: Vec<_> = wanted.iter().map(|_| Vec::new()).collect();
     let values = wanted.into_iter().flat_map(|Wanted { token, session }| [token, session].map(Value::from));
-    for row in db.query_all_raw(Statement::from_sql_and_values(db.get_database_backend(), text, values)).await? {
-        groups[row.try_get_by::<i32, _>("place")? as usize].push(row);
-    }
-    Ok(groups)
+    Statement::from_sql_and_values(backend, text, values)
 }
 
-fn found(row: &QueryResult, all: &[QueryResult]) -> Result<Found> {
+fn add(answers: &mut Answers, row: &impl Row) -> Result<()> {
+    let answer = answers.entry(row.column("place")?).or_insert_with(|| found(row));
+    match (answer, Membership::of_row(row)) {
+        (Ok(found), Ok(membership)) => found.memberships.extend(membership),
+        (answer, Err(error)) => *answer = Err(error),
+        (Err(_), Ok(_)) => {}
+    }
+    Ok(())
+}
+
+fn found(row: &impl Row) -> Result<Found> {
     Ok(Found {
-        token_expires_at: row.try_get_by("expires_at")?,
-        id: row.try_get_by("grant_id")?,
-        user: row.try_get_by("user_id")?,
-        user_name: row.try_get_by("user_name")?,
-        is_staff: row.try_get_by("is_staff")?,
-        client: row.try_get_by("client_name")?,
-        resource: row.try_get_by::<Key<_>, _>("resource")?.0,
-        tenant: row.try_get_by("tenant_id")?,
-        agent: row.try_get_by("agent_id")?,
-        pinned: row.try_get_by("pinned")?,
-        last_used_at: row.try_get_by("last_used_at")?,
-        selection: row.try_get_by::<Option<Json<_>>, _>("selection")?.map(|json| json.0),
-        session_expires_at: row.try_get_by("session_expires_at")?,
-        platform_revision: row.try_get_by("platform_revision")?,
-        memberships: Membership::of_rows(all)?,
+        token_expires_at: row.column("expires_at")?,
+        id: GrantId(row.column("grant_id")?),
+        user: UserId(row.column("user_id")?),
+        user_name: row.column("user_name")?,
+        is_staff: row.column("is_staff")?,
+        client: row.column("client_name")?,
+        resource: row.column::<Key<_>>("resource")?.0,
+        tenant: TenantId(row.column("tenant_id")?),
+        agent: row.column::<Option<_>>("agent_id")?.map(AgentId),
+        pinned: row.column("pinned")?,
+        last_used_at: row.column("last_used_at")?,
+        selection: row.column::<Option<Json<_>>>("selection")?.map(|json| json.0),
+        session_expires_at: row.column("session_expires_at")?,
+        platform_revision: row.column("platform_revision")?,
+        memberships: Vec::new(),
     })
 }

@@ -1,6 +1,7 @@
 //! Domain types in text columns.
 
 use plure_domain::Keyed;
+use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use sea_orm::{
     ColIdx, DbErr, QueryResult, TryGetError, TryGetable, Value,
     sea_query::{ArrayType, ColumnType, Nullable, ValueType, ValueTypeErr},
@@ -28,6 +29,12 @@ macro_rules! text_column {
             fn try_get_by<I: ColIdx>(row: &QueryResult, index: I) -> Result<Self, TryGetError> {
                 let unreadable = || DbErr::Type(format!("column {index:?} holds no {}", Self::type_name())).into();
                 $read(&String::try_get_by(row, index)?).map(Self).ok_or_else(unreadable)
+            }
+        }
+
+        impl<T: $first $(+ $bound)*> FromSql for $wrapper<T> {
+            fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+                $read(value.as_str()?).map(Self).ok_or(FromSqlError::InvalidType)
             }
         }
 

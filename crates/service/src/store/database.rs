@@ -9,16 +9,15 @@ use std::{
 use plure_migrations::{Migrator, MigratorTrait};
 use sea_orm::{
     AccessMode, ConnectOptions, ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr,
-    IsolationLevel, SqliteTransactionMode, Statement, TransactionOptions, TransactionTrait,
+    IsolationLevel, SqliteTransactionMode, TransactionOptions, TransactionTrait,
     sqlx::{
         self,
         sqlite::{SqliteJournalMode, SqliteLockingMode, SqliteSynchronous},
     },
 };
-use sea_query_sqlx::SqlxValues;
 use secrecy::{ExposeSecret, SecretString};
 
-use super::sql;
+use super::{direct::Direct, sql};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug)]
@@ -32,6 +31,8 @@ pub struct Database {
     pub reader: DatabaseConnection,
     /// On SQLite, one connection: writers queue here instead of meeting "database is locked".
     pub writer: DatabaseConnection,
+    /// On SQLite, once it is migrated.
+    pub direct: Option<Arc<Direct>>,
     identity: Identity,
 }
 
@@ -74,7 +75,8 @@ impl Database {
         let transaction = database.begin_migrating().await?;
         migrate(&transaction).await?;
         transaction.commit().await?;
-        Ok(database)
+        let Location::Sqlite(path) = location else { return Ok(database) };
+        Ok(Self { direct: Some(Direct::open(path).map_err(Error::internal)?.into()), ..database })
     }
 
     pub async fn unmigrated(location: &Location) -> Result<Self> {
@@ -99,7 +101,7 @@ impl Database {
             Location::Sqlite(_) => connect(location, SQLITE_READERS, company).await?,
             Location::Postgres(_) => writer.clone(),
         };
-        Ok(Self { reader, writer, identity: Identity::default() })
+        Ok(Self { reader, writer, direct: None, identity: Identity::default() })
     }
 
     /// Does `work` in one transaction, unless a server runs: that would go on with its old key and its old snapshots.
@@ -109,7 +111,7 @@ impl Database {
         let is_busy = |error: &Error| error.database_code().as_deref() == Some(SQLITE_BUSY);
         let begin = async {
             let writer = connect(location, 1, Company::Alone).await?;
-            let database = Self { reader: writer.clone(), writer, identity: Identity::default() };
+            let database = Self { reader: writer.clone(), writer, direct: None, identity: Identity::default() };
             database.begin_migrating().await.map(|transaction| (database, transaction))
         };
         let (database, transaction) = begin.await.map_err(|error| if is_busy(&error) { in_use() } else { error })?;
@@ -143,24 +145,6 @@ impl Database {
         Ok(self.writer.begin_with_options(options).await?)
     }
 
-    /// For SQLite: one transaction in one trip to the connection's thread. On a busy server each trip waits its turn.
-    /// Do not cancel it, or the connection may be left in mid-transaction.
-    pub async fn write_at_once(&self, statements: Vec<Statement>) -> Result<()> {
-        let (mut script, mut values) = ("BEGIN IMMEDIATE;".to_owned(), Vec::new());
-        for statement in statements {
-            script.extend([&statement.sql, ";"]);
-            values.extend(statement.values.into_iter().flatten());
-        }
-        let query = sqlx::query_with(sqlx::AssertSqlSafe(script + "COMMIT"), SqlxValues(sea_orm::Values(values)));
-        let mut connection = self.writer.get_sqlite_connection_pool().acquire().await.map_err(Error::internal)?;
-        let written = query.execute(&mut *connection).await;
-        if written.is_err() {
-            // It fails if SQLite has rolled back already.
-            _ = sqlx::query("ROLLBACK").execute(&mut *connection).await;
-        }
-        written.map(drop).map_err(Error::internal)
-    }
-
     /// For several reads that must see the same moment.
     pub async fn snapshot(&self) -> Result<DatabaseTransaction> {
         Ok(match self.reader.get_database_backend() {
@@ -173,6 +157,7 @@ impl Database {
 
     /// Waits for work under way, and leaves SQLite as one file.
     pub async fn close(&self) -> Result<()> {
+        self.direct.iter().for_each(|direct| direct.close());
         self.reader.close_by_ref().await?;
         Ok(self.writer.close_by_ref().await?)
     }

@@ -65,7 +65,9 @@ impl Entry {
             "SELECT seq, actor_id, agent_id, client, action, object_name, outcome FROM audit_log WHERE tenant_id = $1 \
             AND seq >= (SELECT seq - seq % {STEP_ROWS} FROM audit_heads WHERE tenant_id = $1)"
         );
-        Ok(Self::find_by_statement(sql(db, &query, [tenant.into()])).all(db).await?)
+        let rows = db.query_all_raw(sql(db, &query, [tenant.into()])).await?;
+        // A row that cannot be read was altered. That is for verification to report, and must not stop every call.
+        Ok(rows.iter().filter_map(|row| Self::from_query_result(row, "").ok()).collect())
     }
 
     fn terms(self) -> impl Iterator<Item = Term> {
