@@ -31,8 +31,9 @@ pub async fn tool(
 ) -> Result<CallToolResult, ErrorData> {
     let Exchange { endpoints, caller, span, .. } = &*exchange;
     let call = {
-        let (toolbox, caller, name) = (endpoints.toolbox.clone(), caller.clone(), name.clone());
-        to_the_end(span.clone(), async move { toolbox.call(&caller, &name, arguments.unwrap_or_default()).await })
+        // The whole exchange, since the server does not stop while that is held.
+        let (held, name, arguments) = (exchange.clone(), name.clone(), arguments.unwrap_or_default());
+        to_the_end(span.clone(), async move { held.endpoints.toolbox.call(&held.caller, &name, arguments).await })
     };
     let has_schema = || endpoints.toolbox.tool(caller, &name).is_some_and(|tool| tool.output_schema.is_some());
     let failure = |text: String| CallToolResult::error(vec![ContentBlock::text(text)]);

@@ -18,7 +18,7 @@ use serde::Deserialize;
 
 use super::{
     Exchange,
-    admit::{self, PROTOCOL_VERSION},
+    admit::{self, PROTOCOL_VERSION, SESSION_ID},
     call,
 };
 
@@ -58,6 +58,7 @@ impl Call {
         let fits_its_era = match exchange.is_sessionless {
             true => {
                 (header(METHOD), header(NAME)) == (Some("tools/call"), Some(name))
+                    && name.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'=')
                     && meta.protocol_version().as_ref() == Some(revision)
                     && meta.missing_required_keys(revision).is_empty()
             }
@@ -65,6 +66,8 @@ impl Call {
         };
         let is_usual = header(header::ACCEPT) == Some("application/json, text/event-stream")
             && header(header::CONTENT_TYPE) == Some("application/json")
+            && admit::single(headers, &SESSION_ID).is_ok()
+            && !headers.contains_key("last-event-id")
             && call.others.is_empty()
             && others.is_empty();
         (fits_its_era && is_usual && meta.get_progress_token().is_none()).then_some(call)

@@ -5,6 +5,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use plure_domain::audit::{ARGUMENTS_LIMIT, Action, Outcome, RESULT_LIMIT};
 use plure_service::audit;
+use sea_orm::{ConnectionTrait, TransactionTrait};
 use serde_json::json;
 
 use crate::{client::assert_refused, site::Site};
@@ -53,6 +54,24 @@ async fn a_replica_whose_chain_has_moved_on_without_it_continues_from_the_true_e
     }
     assert_eq!(site.logged(Action::ToolCalled).await.len(), 150);
     assert_intact(&site).await;
+}
+
+#[tokio::test]
+async fn the_server_waits_for_the_record_of_a_call_whose_client_has_left() {
+    let site = Site::new().await;
+    let (client, holders) = (site.client().await, site.stop.receiver_count());
+    let leaving = client.on(site.replica(0).await);
+    leaving.current().await;
+    let blocking = site.world.installation.raw().await.begin().await.unwrap();
+    blocking.execute_unprepared("UPDATE audit_heads SET seq = seq").await.unwrap();
+    tokio::time::timeout(Duration::from_secs(2), leaving.current()).await.expect_err("its record cannot be written");
+    drop(leaving);
+    assert_eq!(site.stop.receiver_count(), holders + 1);
+    blocking.commit().await.unwrap();
+    while site.stop.receiver_count() > holders {
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
+    assert_eq!(site.logged(Action::ToolCalled).await.len(), 2);
 }
 
 #[tokio::test]

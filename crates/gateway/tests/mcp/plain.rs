@@ -25,7 +25,7 @@ async fn both_ways_give_the_same_answer_to_good_and_bad_calls() {
         json!({revision: "2026-07-28"}),
         json!({revision: 7}),
     ];
-    for name in ["plure_current_agent", "plure_recall", "select_agent", "no_such_tool"] {
+    for name in ["plure_current_agent", "plure_recall", "select_agent", "no_such_tool", "=?base64?YQ==?=", "año"] {
         let modern = client.modern().with("mcp-method", "tools/call").with("mcp-name", name);
         let (misnamed, unknown) = (modern.with("mcp-name", "other"), client.with("mcp-protocol-version", "2020-01-01"));
         for client in [&client, &modern, &misnamed, &client.modern(), &unknown] {
@@ -37,6 +37,14 @@ async fn both_ways_give_the_same_answer_to_good_and_bad_calls() {
         }
     }
     let name = "plure_current_agent";
+    for header in ["last-event-id", "mcp-session-id", "mcp-name", "mcp-protocol-version"] {
+        let mut twice = client.modern().with("mcp-method", "tools/call").with("mcp-name", name);
+        let value = twice.headers.entry(header).or_insert("1".parse().unwrap()).clone();
+        twice.headers.append(header, value);
+        let params = json!({"name": name, "_meta": metas[1]});
+        assert_answered_alike(&twice, &json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}))
+            .await;
+    }
     for body in [
         json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": name}}),
         json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": name, "arguments": null}}),
