@@ -5,12 +5,15 @@ use std::{num::NonZero, sync::Arc};
 use axum::{
     Router,
     extract::{Request, State},
-    http::header,
+    http::{HeaderMap, header},
     middleware::{Next, from_fn_with_state},
     response::Response,
 };
 use plure_domain::{Keyed, grant::Resource};
 use plure_service::turns::{Kind, Turns};
+use tower_sessions::cookie::Cookie;
+
+use crate::http::SESSION_COOKIE;
 
 pub fn share(router: Router) -> Router {
     let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
@@ -18,10 +21,17 @@ pub fn share(router: Router) -> Router {
 }
 
 async fn take_turn(State(turns): State<Arc<Turns>>, request: Request, next: Next) -> Response {
-    let headers = request.headers();
-    let Some(credential) = headers.get(header::AUTHORIZATION).or(headers.get(header::COOKIE)).cloned() else {
-        return next.run(request).await;
-    };
+    let Some(credential) = credential(request.headers()) else { return next.run(request).await };
     let is_call = request.uri().path().strip_prefix('/').and_then(Resource::from_key).is_some();
-    turns.take(credential, if is_call { Kind::Call } else { Kind::Other }, next.run(request)).await
+    turns.take(&credential, if is_call { Kind::CALL } else { Kind::OTHER }, next.run(request)).await
+}
+
+/// The token or the session's id, however the rest of its header is written.
+fn credential(headers: &HeaderMap) -> Option<String> {
+    let text = |name| headers.get_all(name).into_iter().filter_map(|value| value.to_str().ok());
+    let token = text(header::AUTHORIZATION).find_map(|value| value.split_whitespace().nth(1));
+    let mut cookies = text(header::COOKIE).flat_map(Cookie::split_parse_encoded).flatten();
+    token
+        .map(str::to_owned)
+        .or_else(|| Some(cookies.find(|cookie| cookie.name() == SESSION_COOKIE)?.value().to_owned()))
 }

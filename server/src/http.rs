@@ -25,6 +25,7 @@ use tower_sessions::{SessionManagerLayer, cookie::SameSite};
 
 use crate::{assets, shutdown};
 
+pub(crate) const SESSION_COOKIE: &str = "plure_session";
 /// A probe must get its answer before it gives up, even if the database gives none.
 pub(crate) const PROBE_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(2);
 
@@ -38,7 +39,7 @@ pub fn router(
     let leptos = assets::leptos_options()?;
     let assets = assets::router(&leptos);
     let sessions = SessionManagerLayer::new(sessions::Store(service.clone()))
-        .with_name("plure_session")
+        .with_name(SESSION_COOKIE)
         // With Strict, someone who follows a link from a mail would look signed out.
         .with_same_site(SameSite::Lax)
         .with_secure(public_url.starts_with("https:"));

@@ -4,30 +4,30 @@
 //! too. Alone it has the whole server, and two crowds share it in the order of their arrival.
 //!
 //! A request waits before anything is checked, so it cannot bring along access that has ended meanwhile. Its tenant is
-//! therefore that of the last request with the same credential. One that is new or false does not wait: nobody could
+//! therefore the one that its credential proved a moment ago. One that is new or false does not wait: nobody could
 //! tell it from another tenant's.
 
 use std::{
     cell::Cell,
     collections::HashMap,
-    hash::{BuildHasher, Hash, RandomState},
+    hash::{BuildHasher, RandomState},
     pin::pin,
     sync::Arc,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use parking_lot::Mutex;
 use plure_domain::TenantId;
-use tokio::sync::Semaphore;
+use tokio::{sync::Semaphore, time::Instant};
 
 /// More requests than this at once are a crowd.
 const CROWD: usize = 4;
 /// How long a tenant counts as crowded after it last was.
 const CROWDED_FOR: Duration = Duration::from_secs(1);
-/// How long a calm tenant counts as at work after its last request.
-const AT_WORK_FOR: Duration = Duration::from_secs(10);
-/// Past this many, credentials are learnt anew.
-const CREDENTIALS_KEPT: usize = 50_000;
+/// How long a calm tenant counts as at work, and a credential as proved, after its last request.
+const REMEMBERED_FOR: Duration = Duration::from_secs(10);
+/// A crowded tenant's places for every two cores.
+const PLACES: u32 = 4;
 
 tokio::task_local! {
     static CHARGED: Cell<Option<TenantId>>;
@@ -39,51 +39,38 @@ pub(crate) fn charge(tenant: TenantId) {
 }
 
 #[derive(Clone, Copy)]
-pub enum Kind {
-    /// Over MCP.
-    Call,
-    Other,
+pub struct Kind {
+    places: u32,
+    /// After this a request is taken to be waiting for another system, and the next is let in.
+    turn: Duration,
 }
 
-fn tune(name: &str, default: u64) -> u64 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-} // TUNE
-static TUNED: std::sync::LazyLock<[u64; 3]> =
-    std::sync::LazyLock::new(|| [tune("T_CALL", 2), tune("T_LEASE", 2), tune("T_OTHER", 4)]); // TUNE
-
-/// A crowded tenant's places for every two cores.
-const PLACES: usize = 4;
-
 impl Kind {
-    /// Calls cost little, and those that go together share a commit.
-    fn places(self) -> u32 {
-        match self {
-            Self::Call => TUNED[0] as u32,
-            Self::Other => TUNED[2] as u32,
-        }
-    }
-
-    /// After this a request is taken to be waiting for another system, and the next is let in.
-    fn turn(self) -> Duration {
-        Duration::from_millis(match self {
-            Self::Call => TUNED[1],
-            Self::Other => 100,
-        })
-    }
+    /// Over MCP. Calls cost little, and those that go together share a commit.
+    pub const CALL: Self = Self { places: 1, turn: Duration::from_millis(2) };
+    pub const OTHER: Self = Self { places: PLACES, turn: Duration::from_millis(100) };
 }
 
 /// Counted in memory, so by each replica for itself.
 pub struct Turns {
-    places: usize,
     hasher: RandomState,
     traffic: Mutex<Traffic>,
 }
 
 #[derive(Default)]
 struct Traffic {
-    tenants: HashMap<u64, TenantId>,
+    places: usize,
+    credentials: HashMap<u64, Proved>,
     lanes: HashMap<TenantId, Lane>,
-    last_calm: Option<(TenantId, Instant)>,
+    /// The last two, since one of them may be the tenant that has just begun to flood.
+    calm: [Option<(TenantId, Instant)>; 2],
+}
+
+struct Proved {
+    tenant: TenantId,
+    at: Instant,
+    /// Only the first of a credential's requests stands in its tenant's queue, so a colleague is not behind them all.
+    line: Arc<tokio::sync::Mutex<()>>,
 }
 
 struct Lane {
@@ -92,120 +79,130 @@ struct Lane {
     crowded_at: Option<Instant>,
 }
 
+struct Arrival {
+    places: Arc<Semaphore>,
+    /// If it has to wait.
+    line: Option<Arc<tokio::sync::Mutex<()>>>,
+}
+
 impl Turns {
     pub fn for_cores(cores: usize) -> Self {
-        Self { places: PLACES * cores.div_ceil(2), hasher: RandomState::new(), traffic: Mutex::default() }
+        let traffic = Traffic { places: PLACES as usize * cores.div_ceil(2), ..Default::default() };
+        Self { hasher: RandomState::new(), traffic: Mutex::new(traffic) }
     }
 
     /// Does a request's `work` when its turn has come.
-    pub async fn take<T>(&self, credential: impl Hash, kind: Kind, work: impl Future<Output = T>) -> T {
+    pub async fn take<T>(&self, credential: &str, kind: Kind, work: impl Future<Output = T>) -> T {
         let credential = self.hasher.hash_one(credential);
-        let arrival = self.traffic.lock().arrive(credential, self.places);
+        let arrival = self.traffic.lock().arrive(credential);
         let mut work = pin!(CHARGED.scope(Cell::new(None), async { (work.await, CHARGED.with(Cell::get)) }));
         let mut early = None;
-        if let Some(Arrival { places, must_wait: true, .. }) = &arrival {
-            let _place = places.acquire_many(kind.places()).await;
-            early = tokio::time::timeout(kind.turn(), &mut work).await.ok();
+        if let Some(Arrival { places, line: Some(line) }) = &arrival {
+            let first = line.lock().await;
+            let _place = places.acquire_many(kind.places).await;
+            drop(first);
+            early = tokio::time::timeout(kind.turn, &mut work).await.ok();
         }
         let (answer, charged) = match early {
             Some(done) => done,
             None => work.await,
         };
-        if charged != arrival.map(|arrival| arrival.tenant) {
-            self.traffic.lock().learn(credential, charged);
+        if let Some(tenant) = charged {
+            self.traffic.lock().prove(credential, tenant);
         }
         answer
     }
 }
 
-struct Arrival {
-    tenant: TenantId,
-    places: Arc<Semaphore>,
-    must_wait: bool,
-}
-
 impl Traffic {
-    fn arrive(&mut self, credential: u64, places: usize) -> Option<Arrival> {
-        let (tenant, now) = (*self.tenants.get(&credential)?, Instant::now());
-        let new = || Lane { places: Arc::new(Semaphore::new(places)), crowded_at: None };
-        let lane = self.lanes.entry(tenant).or_insert_with(new);
+    fn arrive(&mut self, credential: u64) -> Option<Arrival> {
+        let now = Instant::now();
+        let Proved { tenant, line, .. } =
+            self.credentials.get(&credential).filter(|it| now - it.at < REMEMBERED_FOR)?;
+        let new = || Lane { places: Arc::new(Semaphore::new(self.places)), crowded_at: None };
+        let lane = self.lanes.entry(*tenant).or_insert_with(new);
         if Arc::strong_count(&lane.places) > CROWD {
             lane.crowded_at = Some(now);
         }
-        if lane.crowded_at.is_none_or(|at| now - at > CROWDED_FOR) {
-            self.last_calm = Some((tenant, now));
-        }
-        let must_wait = self.last_calm.is_some_and(|(calm, at)| calm != tenant && now - at < AT_WORK_FOR);
-        Some(Arrival { tenant, places: lane.places.clone(), must_wait })
+        let is_in_the_way = self.calm.iter().flatten().any(|(calm, at)| calm != tenant && now - *at < REMEMBERED_FOR);
+        Some(Arrival {
+            places: lane.places.clone(),
+            line: (lane.is_crowded(now) && is_in_the_way).then(|| line.clone()),
+        })
     }
 
-    fn learn(&mut self, credential: u64, tenant: Option<TenantId>) {
-        if self.tenants.len() >= CREDENTIALS_KEPT {
-            self.tenants.clear();
+    fn prove(&mut self, credential: u64, tenant: TenantId) {
+        let now = Instant::now();
+        // Before the table would grow.
+        if self.credentials.len() == self.credentials.capacity() {
+            self.credentials.retain(|_, proved| now - proved.at < REMEMBERED_FOR);
+            self.credentials.reserve(self.credentials.len());
         }
-        match tenant {
-            Some(tenant) => self.tenants.insert(credential, tenant),
-            None => self.tenants.remove(&credential),
-        };
+        let proved =
+            self.credentials.entry(credential).or_insert_with(|| Proved { tenant, at: now, line: Arc::default() });
+        (proved.tenant, proved.at) = (tenant, now);
+        if !self.lanes.get(&tenant).is_some_and(|lane| lane.is_crowded(now)) {
+            let other = self.calm.into_iter().flatten().find(|(calm, _)| *calm != tenant);
+            self.calm = [Some((tenant, now)), other];
+        }
+    }
+}
+
+impl Lane {
+    fn is_crowded(&self, now: Instant) -> bool {
+        self.crowded_at.is_some_and(|at| now - at < CROWDED_FOR)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::sync::atomic::{AtomicUsize, Ordering};
-
     use futures_util::{FutureExt, future::join_all};
 
     use super::*;
 
-    fn tenant(number: u128) -> TenantId {
-        TenantId(uuid::Uuid::from_u128(number))
+    /// The first letter of a credential says whose it is.
+    async fn knowing(credentials: &[&str]) -> Turns {
+        let turns = Turns::for_cores(2);
+        for credential in credentials {
+            let tenant = TenantId(uuid::Uuid::from_u128(credential.as_bytes()[0].into()));
+            turns.take(credential, Kind::OTHER, async { charge(tenant) }).await;
+        }
+        turns
     }
 
-    async fn introduce(turns: &Turns, credential: &str, number: u128) {
-        turns.take(credential, Kind::Other, async { charge(tenant(number)) }).await;
-    }
-
-    /// How many of 20 requests that never end are let in at first, when they take turns among `credentials`.
+    /// How many of 20 requests that never end are let in at first.
     fn let_in(turns: &Turns, credentials: &[&str]) -> usize {
-        let started = AtomicUsize::new(0);
+        let started = Cell::new(0);
         let work = || async {
-            started.fetch_add(1, Ordering::Relaxed);
+            started.update(|count| count + 1);
             std::future::pending::<()>().await;
         };
-        join_all(credentials.iter().cycle().take(20).map(|each| turns.take(*each, Kind::Other, work()))).now_or_never();
-        started.into_inner()
+        join_all(credentials.iter().cycle().take(20).map(|each| turns.take(each, Kind::OTHER, work()))).now_or_never();
+        started.get()
     }
 
     #[tokio::test]
     async fn a_crowd_waits_only_while_another_tenant_is_at_work() {
-        let turns = Turns::for_cores(2);
-        for (credential, number) in [("a", 1), ("b", 1), ("calm", 2)] {
-            introduce(&turns, credential, number).await;
-        }
-        assert_eq!(let_in(&turns, &["a", "b"]), 20);
-        introduce(&turns, "calm", 2).await;
-        assert_eq!(let_in(&turns, &["a", "b"]), 1);
+        assert_eq!(let_in(&knowing(&["a1", "a2"]).await, &["a1", "a2"]), 20);
+        let turns = knowing(&["b", "a1", "a2"]).await;
+        // A request that proves nothing, such as one for a missing page, is no way out.
+        turns.take("a1", Kind::OTHER, async {}).await;
+        assert_eq!(let_in(&turns, &["a1", "a2"]), CROWD + 1);
         assert_eq!(let_in(&turns, &["unknown"]), 20);
     }
 
     #[tokio::test]
-    async fn a_request_that_waits_on_another_system_gives_up_its_turn() {
-        let (turns, all) = (Turns::for_cores(2), tokio::sync::Barrier::new(20));
-        for (credential, number) in [("a", 1), ("calm", 2)] {
-            introduce(&turns, credential, number).await;
-        }
-        let_in(&turns, &["a"]);
-        introduce(&turns, "calm", 2).await;
-        let met = join_all((0..20).map(|_| turns.take("a", Kind::Call, all.wait()))).await;
-        assert_eq!(met.iter().filter(|each| each.is_leader()).count(), 1);
-    }
-
-    #[tokio::test]
-    async fn a_credential_that_has_ended_no_longer_counts_against_its_tenant() {
-        let turns = Turns::for_cores(2);
-        introduce(&turns, "a", 1).await;
-        turns.take("a", Kind::Other, async {}).await;
-        assert!(turns.traffic.lock().tenants.is_empty());
+    async fn slow_requests_give_up_their_turns_and_a_colleague_does_not_wait_for_them_all() {
+        let (turns, all, order) =
+            (knowing(&["b", "a1", "a2"]).await, tokio::sync::Barrier::new(29), Mutex::new(vec![]));
+        let (all, order) = (&all, &order);
+        let request = |credential: &'static str| {
+            turns.take(credential, Kind::CALL, async move {
+                order.lock().push(credential);
+                all.wait().await
+            })
+        };
+        join_all(["a1"; 28].into_iter().chain(["a2"]).map(request)).await;
+        assert!(order.lock().iter().position(|credential| *credential == "a2").unwrap() <= CROWD + PLACES as usize + 2);
     }
 }

@@ -77,6 +77,8 @@ async fn gather(cx: &OpContext, root: Option<AgentId>) -> Result<Files> {
             ..agent_file(&policy, agent)
         };
         files.insert(format!("agents/{stem}.yaml"), yaml(&file)?);
+        // A thousand of them would keep other requests waiting.
+        tokio::task::yield_now().await;
     }
     for (skill, stem) in skills.iter().zip(stems_of(skills.iter().map(|skill| skill.name.as_str()))) {
         let content = versions::load(db, cx.tenant().id, &policy, Subject::Skill(skill.id), skill.version).await?;
