@@ -74,6 +74,34 @@ async fn large_replies_that_come_together_take_turns_and_all_pass_whole() {
 }
 
 #[tokio::test]
+async fn a_damaged_reply_gives_a_result_or_a_readable_error_and_never_another_calls_answer() {
+    let (rig, upstream, id) = Rig::with_wiki(false).await;
+    rig.accept(id, "wiki_count_pages", AcceptAs::Read).await;
+    let answer =
+        r#"{"jsonrpc":"2.0","id":ID,"result":{"content":[{"type":"text","text":"Año"}],"structuredContent":{"a":1}}}"#;
+    let stream = format!(
+        ": hello\nid: 1\nretry: 10\ndata: {}\r\n\r\ndata: {}\n\nevent: message\ndata: {answer}\n\n",
+        r#"{"method":"notifications/progress","params":{"progress":1}}"#,
+        r#"{"id":"other","result":{"content":[],"structuredContent":{"stray":true}}}"#,
+    );
+    for (seed, kind) in [(answer, "application/json"), (&stream, "text/event-stream")] {
+        for (number, reply) in damaged(&[seed]).into_iter().enumerate() {
+            let reply = String::from_utf8_lossy(&reply).into_owned();
+            // An answer with no id at all counts for the call in hand.
+            let (sent, is_for_another) = (reply.clone(), reply.contains(r#"{"id":"other","result""#));
+            upstream.fail(move |_, request| {
+                let body = sent.replace("ID", &request["id"].to_string());
+                (request["method"] == "tools/call").then(|| ([(header::CONTENT_TYPE, kind)], body).into_response())
+            });
+            match rig.client.call("wiki_count_pages", json!({})).await {
+                Ok(result) => assert!(!is_for_another || result["stray"].is_null(), "{reply:?}"),
+                Err(said) => assert!(number > 0 && !said.is_empty(), "{said} for {reply:?}"),
+            }
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_write_whose_answer_is_lost_has_an_unknown_outcome_and_is_not_sent_again() {
     let (rig, upstream, _) = Rig::with_wiki(false).await;
     upstream.fail(|_, request| (request["method"] == "tools/call").then(|| events("")));
