@@ -3,7 +3,7 @@
 import { resolve } from "node:path";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import type { Page } from "@playwright/test";
-import { box, follow, layer, openAgent, openProposal, refresh } from "./support/agents.ts";
+import { box, layer, openAgent, openProposal, refresh } from "./support/agents.ts";
 import { expect, ready, test } from "./support/fixtures.ts";
 import type { Server } from "./support/server.ts";
 
@@ -40,7 +40,8 @@ test("the manual's pictures", async ({ server, signIn }) => {
 
   await makeCalls(server);
   await page.goto("/t/contoso/approvals");
-  await follow(page, "Change customer “C1001”");
+  await page.getByRole("link", { name: "C1001" }).click();
+  await expect(page.getByRole("button", { name: "Approve and send" })).toBeVisible();
   await capture(page, "approval");
 
   await page.goto("/t/contoso/audit");
