@@ -18,7 +18,7 @@ class Person:
         """Sends the form of `action`, having ticked that its gains are understood if it asks."""
         form = (self.client.page(at) if isinstance(at, str) else at).form(action)
         return self.watch(
-            what, self.client.post(form, **{"acknowledged": form.hidden.get("digest", "")} | typed)
+            what, self.client.fill_in(form, **{"acknowledged": form.hidden.get("digest", "")} | typed)
         ).page()
 
 

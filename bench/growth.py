@@ -97,7 +97,7 @@ def of_tenants(demo: Demo, had: int, count: int) -> Times:
     client, watch = demo.sign_in("staff"), Stopwatch()
     create = client.page("/platform").form("create")
     for number in range(had, count):
-        client.post(create, tenant_name=f"Sample {number}", email="first@sample.example")
+        client.fill_in(create, tenant_name=f"Sample {number}", email="first@sample.example")
     staff = Person(client, watch)
     for number in range(ROUNDS):
         typed = {"intent": "preview", "description": f"Sample {count} {number}."}

@@ -97,7 +97,7 @@ def authorization(anyone: Routes, member: Client) -> None:
     began = anyone.watch("`GET /oauth/authorize`", member.send(f"/oauth/authorize?{query}"))
     consent = urlsplit(began.headers["Location"])
     screen = anyone.watch("The consent screen", member.get(f"{consent.path}?{consent.query}")).page()
-    decided = anyone.watch("Consenting", member.post(screen.form("decide"), intent="authorize"))
+    decided = anyone.watch("Consenting", member.fill_in(screen.form("decide"), intent="authorize"))
     code = parse_qs(urlsplit(decided.headers["Refresh"].partition("url=")[2]).query)["code"][0]
     proof = {"code": code, "code_verifier": VERIFIER, "redirect_uri": CALLBACK}
     token = json.loads(post("/oauth/token", ", a code", grant_type="authorization_code", **proof).body)["refresh_token"]
@@ -111,9 +111,9 @@ def script(demo: Demo, watch: Stopwatch) -> Iterator[None]:
 
     admin, member, parent = demo.sign_in(), demo.sign_in("member"), demo.agent_id("Quotes")
     api, anyone = Routes(demo.api(), watch), Routes(Client(demo.server.port), watch)
-    scim = bearing(admin.post(admin.page(f"{demo.home}/sign-on/provisioning").form("make")).find(SECRET))
+    scim = bearing(admin.fill_in(admin.page(f"{demo.home}/sign-on/provisioning").form("make")).find(SECRET))
     trigger = admin.page(f"{demo.home}/studio/triggers").link("Low stock alert")
-    hook = bearing(admin.post(admin.page(trigger).form("secret")).find(SECRET))
+    hook = bearing(admin.fill_in(admin.page(trigger).form("secret")).find(SECRET))
     for number in itertools.count():
         management(api, parent, f"Sample {number}")
         directory(scim, number)

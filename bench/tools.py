@@ -69,7 +69,7 @@ def waiting_write(demo: Demo, subject: str) -> str:
 
 def staff_token(demo: Demo) -> str:
     staff = demo.sign_in("staff")
-    return staff.post(staff.page("/platform/clients/token").form("create"), name="Sample").find("plure_[0-9a-f]{48}")
+    return staff.fill_in(staff.page("/platform/clients/token").form("create"), name="Sample").find("plure_[0-9a-f]{48}")
 
 
 def protocol(endpoint: Endpoint) -> None:

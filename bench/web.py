@@ -155,7 +155,7 @@ class Client:
     def page(self, path: str) -> Page:
         return self.get(path).page()
 
-    def post(self, form: Form, **typed: str) -> Reply:
+    def fill_in(self, form: Form, **typed: str) -> Reply:
         """Sends the whole form as a browser does, and follows it to its page. The time is that of both."""
         body = urlencode(form.untouched | typed, doseq=True).encode()
         reply = self.send(form.action, body, {"Content-Type": "application/x-www-form-urlencoded"})

@@ -6,7 +6,7 @@ use plure_domain::{
     area::Endpoint,
     writes::Mandate,
 };
-use plure_practice::{Demo, Size, connect, fill};
+use plure_practice::{Demo, Size, connect, fill, stand_ins::PATH};
 use plure_service::{
     Account, Clock, Location, MINUTE, Paging, Service, accounts,
     calls::{Behalf, on_behalf},
@@ -60,7 +60,7 @@ async fn the_small_demo_has_its_accounts_and_the_member_may_write_everywhere() {
 #[tokio::test]
 async fn writes_go_on_waiting_when_the_demo_moves_to_another_port() {
     let filled = Filled::new(Size::Small).await;
-    connect(&filled.service, "http://127.0.0.1:3000/stand-ins").await.unwrap();
+    connect(&filled.service, &format!("http://127.0.0.1:3000{PATH}")).await.unwrap();
     let admin = filled.sign_in("admin").await.enter(&filled.demo.tenant).unwrap();
     let behalf = Behalf {
         user: admin.user(),
@@ -78,7 +78,7 @@ async fn writes_go_on_waiting_when_the_demo_moves_to_another_port() {
         writes::hold(&call, "any_tool", Some(connection.id), Message::verbatim("A write"), request).await.unwrap();
     }
 
-    connect(&filled.service, "http://127.0.0.1:3001/stand-ins").await.unwrap();
+    connect(&filled.service, &format!("http://127.0.0.1:3001{PATH}")).await.unwrap();
     let policy = admin.refreshed().await.unwrap().policy().await.unwrap();
     assert!(policy.connections.iter().all(|it| it.definition.target.recipient().contains(":3001")));
     assert_eq!(writes::waiting(&admin).await.unwrap(), 3);
