@@ -21,22 +21,30 @@ use crate::{
 
 pub(super) async fn answer(screen: Arc<Screen>, app: Arc<App>, request: Request) -> Response {
     let (mut parts, body) = request.into_parts();
-    let visit = match Visit::read(app, &mut parts).await {
-        Ok(visit) => visit,
+    let read = async {
+        let visit = Visit::read(app, &mut parts).await?;
+        if parts.method != Method::POST {
+            return Ok((visit, None));
+        }
+        let received = receive::form(&screen, &visit, parts.headers.clone(), body).await;
+        // A browser that held its form back could otherwise send it later with the access that it had then.
+        Ok((visit.read_again(&mut parts).await?, Some(received)))
+    };
+    let (visit, received) = match read.await {
+        Ok(read) => read,
         Err(error) => {
             let (status, message) = describe(error);
             return (status, message.to_string()).into_response();
         }
     };
     let must_sign_in = screen.scope != Scope::Public && visit.account.is_none();
-    if parts.method != Method::POST {
+    let Some(received) = received else {
         let detour = must_sign_in.then(|| paths::login(&visit.url()));
         return match detour.or_else(|| crate::sign_on::detour(&visit, screen.scope)) {
             Some(url) => Redirect::to(&url).into_response(),
             None => show(&screen, &visit, StatusCode::OK).await,
         };
-    }
-    let received = receive::form(&screen, &visit, parts.headers, body).await;
+    };
     if must_sign_in {
         let page = sign_in::expired(&visit, received.map(|(posted, _)| posted.fields).unwrap_or_default());
         return send(Scope::Public, &visit, page, StatusCode::UNAUTHORIZED).await;

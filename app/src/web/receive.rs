@@ -5,9 +5,9 @@ use axum::{
     extract::{DefaultBodyLimit, FromRequest, Multipart, Request},
     http::{HeaderMap, header},
 };
-use plure_bodies::{Refusal, Room, SIZE_LIMIT, VALUES_LIMIT};
-use plure_domain::{Message, Problems, msg};
-use plure_service::OpContext;
+use plure_bodies::{Refusal, Room, SIZE_LIMIT, Sender, VALUES_LIMIT};
+use plure_domain::{Message, Problems, TenantId, msg};
+use plure_service::{OpContext, StaffContext};
 
 use super::{Fields, Screen, Visit, screen::Caller, visit::Posted};
 
@@ -17,10 +17,11 @@ pub(super) async fn form(
     headers: HeaderMap,
     body: Body,
 ) -> Result<(Posted, Room), Refusal> {
-    let tenant = OpContext::of(visit).ok().map(|cx| cx.tenant().id);
+    let member = OpContext::of(visit).ok().map(|cx| Sender { tenant: cx.tenant().id, person: Some(cx.user()) });
+    let sender = member.or_else(|| StaffContext::of(visit).ok().map(|_| TenantId::PLATFORM.into()));
     let has_parts = headers.get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/"));
-    let limit = if has_parts && tenant.is_some() { screen.body_limit << 20 } else { SIZE_LIMIT };
-    let (bytes, mut room) = plure_bodies::receive(body, limit, async { tenant }).await?;
+    let limit = if has_parts && member.is_some() { screen.body_limit << 20 } else { SIZE_LIMIT };
+    let (bytes, mut room) = plure_bodies::receive(body, limit, async { sender }).await?;
     let posted = if has_parts {
         of_parts(headers, bytes, &mut room).await?
     } else {

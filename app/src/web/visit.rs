@@ -125,6 +125,15 @@ impl Visit {
         Ok(Self { incoming: Arc::new(incoming), posted: None })
     }
 
+    /// As things stand now, if the sign-in has ended since.
+    pub(super) async fn read_again(self, parts: &mut Parts) -> Result<Self> {
+        if self.account.is_none() {
+            return Ok(self);
+        }
+        self.session.load().await.map_err(|error| Error::Internal(error.to_string()))?;
+        Self::read(self.app.clone(), parts).await
+    }
+
     pub(super) fn with(&self, posted: Posted) -> Self {
         Self { incoming: self.incoming.clone(), posted: Some(Arc::new(posted)) }
     }

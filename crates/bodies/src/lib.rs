@@ -12,8 +12,7 @@ use axum::{
     http::StatusCode,
 };
 use futures_util::StreamExt;
-use plure_domain::TenantId;
-pub use room::Room;
+pub use room::{Room, Sender};
 use tokio::time::{Instant, timeout, timeout_at};
 
 /// Bytes, of any body but a file's.
@@ -54,11 +53,11 @@ impl Refusal {
 
 /// Keep the room for as long as the bytes, or what is made of them.
 ///
-/// `sender` says whose room to take, and is asked only for a large body. All who have no tenant share a little.
+/// `sender` says whose room to take, and is asked only for a large body. All who are unknown share a little.
 pub async fn receive(
     body: Body,
     limit: usize,
-    sender: impl Future<Output = Option<TenantId>>,
+    sender: impl Future<Output = Option<Sender>>,
 ) -> Result<(Bytes, Room), Refusal> {
     let declared = body.size_hint().exact().map(|size| usize::try_from(size).unwrap_or(usize::MAX));
     let mut chunks = body.into_data_stream();
@@ -74,7 +73,7 @@ async fn read(
     chunks: &mut BodyDataStream,
     declared: Option<usize>,
     limit: usize,
-    sender: impl Future<Output = Option<TenantId>>,
+    sender: impl Future<Output = Option<Sender>>,
 ) -> Result<(Bytes, Room), Refusal> {
     let most = declared.unwrap_or(limit);
     if most > limit {

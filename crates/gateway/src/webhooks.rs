@@ -47,7 +47,7 @@ async fn receive(
         let message = "Name the delivery in `X-Delivery-Id`, so that sending it again starts no second run.";
         return refuse(StatusCode::BAD_REQUEST, "delivery_id_required", message);
     };
-    let sender = async { triggers::tenant_of_secret(&service, trigger, secret).await.ok().flatten() };
+    let sender = async { triggers::tenant_of_secret(&service, trigger, secret).await.ok()?.map(Into::into) };
     let (body, _room) = match plure_bodies::receive(body, DELIVERY_LIMIT, sender).await {
         Ok(received) => received,
         Err(Refusal::TooLarge { .. }) => {

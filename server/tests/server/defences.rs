@@ -80,6 +80,25 @@ async fn signing_out_ends_the_session_on_the_server() {
 }
 
 #[tokio::test]
+async fn a_form_that_is_held_back_until_after_signing_out_is_not_saved() {
+    let site = Site::new().await;
+    let (head, body) = new_domains(&site).await.as_body_of(site.request("admin", "POST", SETTINGS)).into_parts();
+    let ((awaited, is_awaited), (release, released)) =
+        (tokio::sync::oneshot::channel(), tokio::sync::oneshot::channel());
+    let held = axum::body::Body::from_stream(futures_util::stream::once(async move {
+        awaited.send(()).unwrap();
+        released.await
+    }));
+    let (answer, ()) = tokio::join!(site.send(axum::http::Request::from_parts(head, held)), async {
+        is_awaited.await.unwrap();
+        site.post("admin", "/logout", &Form::decode("do=sign_out")).await;
+        release.send(axum::body::to_bytes(body, usize::MAX).await.unwrap()).unwrap();
+    });
+    assert_eq!(answer.status, StatusCode::UNAUTHORIZED);
+    assert!(!is_stored(&site).await);
+}
+
+#[tokio::test]
 async fn a_body_over_the_limit_is_refused_by_name() {
     let site = Site::new().await;
     for kind in ["text", "@file"] {

@@ -8,8 +8,8 @@ use axum::{
     http::{HeaderMap, HeaderName, StatusCode, header, request::Parts, uri::Authority},
     response::{AppendHeaders, IntoResponse, Response},
 };
-use plure_bodies::{Refusal, Room, SIZE_LIMIT};
-use plure_domain::{Keyed, grant::Resource, json::Shape};
+use plure_bodies::{Refusal, Room, SIZE_LIMIT, Sender};
+use plure_domain::{Keyed, TenantId, grant::Resource, json::Shape};
 use plure_service::calls::{self, AgentHeader, Presented, Rejection};
 use rmcp::model::{ErrorData, ProtocolVersion};
 use serde_json::json;
@@ -85,7 +85,15 @@ pub async fn caller(shared: &Shared, resource: Resource, request: &Parts) -> Res
     match calls::resolve(&endpoints.service, &presented).await? {
         Ok(caller) => {
             let (opened, span) = (OnceLock::new(), tracing::Span::current());
-            Ok(Exchange { endpoints: endpoints.clone(), presented, caller, is_sessionless, opened, span })
+            Ok(Exchange {
+                endpoints: endpoints.clone(),
+                presented,
+                caller,
+                is_sessionless,
+                opened,
+                span,
+                _room: Room::default(),
+            })
         }
         Err(Rejection::Token) => Err(unauthorized(true)),
         Err(Rejection::Session) => {
@@ -128,7 +136,11 @@ fn check_host_and_origin(shared: &Shared, request: &Parts) -> Result<(), Rejecte
 }
 
 pub async fn body(shared: &Shared, resource: Resource, request: &Parts, body: Body) -> Result<(Bytes, Room), Rejected> {
-    let sender = async { Some(Box::pin(caller(shared, resource, request)).await.ok()?.caller.tenant()?.id) };
+    let sender = async {
+        let caller = Box::pin(caller(shared, resource, request)).await.ok()?.caller;
+        let tenant = caller.tenant().map_or(TenantId::PLATFORM, |tenant| tenant.id);
+        Some(Sender { tenant, person: Some(caller.person().id) })
+    };
     let (bytes, mut room) = plure_bodies::receive(body, SIZE_LIMIT, sender).await?;
     let shape: Shape = serde_json::from_slice(&bytes).map_err(|error| Rejected {
         status: StatusCode::BAD_REQUEST,

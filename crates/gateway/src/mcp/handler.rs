@@ -24,6 +24,8 @@ type Context = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
 type Result<T> = std::result::Result<T, ErrorData>;
 
+const PROGRESS_PATIENCE: std::time::Duration = std::time::Duration::from_secs(5);
+
 pub struct Handler;
 
 fn exchange(context: &Context) -> Result<Arc<Exchange>> {
@@ -47,7 +49,11 @@ async fn relaying_progress<T>(call: impl Future<Output = T>, caller: &Caller, co
             // All the news goes out before the result.
             biased;
             Some(progress) = news.recv() => {
-                _ = context.peer.notify_progress(shapes::progress(&token, progress)).await;
+                let sending = context.peer.notify_progress(shapes::progress(&token, progress));
+                // A client that does not read must not keep what its call holds, such as a large reply's turn.
+                if tokio::time::timeout(PROGRESS_PATIENCE, sending).await.is_err() {
+                    return call.await;
+                }
             }
             answer = &mut call => return answer,
         }

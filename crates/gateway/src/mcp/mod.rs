@@ -57,6 +57,8 @@ struct Exchange {
     opened: OnceLock<String>,
     /// The request's, which rmcp's tasks do not inherit.
     span: tracing::Span,
+    /// For its body. The call's task holds it, since the arguments outlive a client that leaves.
+    _room: plure_bodies::Room,
 }
 
 struct Shared {
@@ -93,11 +95,13 @@ async fn serve(shared: Arc<Shared>, resource: Resource, request: Request) -> Res
     } else {
         Ok(Default::default())
     };
-    let exchange = Arc::new(admit::caller(&shared, resource, &parts).await?);
+    let (body, room) =
+        body.map_or_else(|rejected| (Err(rejected), Default::default()), |(body, room)| (Ok(body), room));
+    let exchange = Arc::new(Exchange { _room: room, ..admit::caller(&shared, resource, &parts).await? });
     let has_session = exchange.caller.has_session();
     let mut response = match parts.method {
         Method::POST => {
-            let (body, _room) = body?;
+            let body = body?;
             match plain::Call::of(&exchange, &parts.headers, &body) {
                 Some(call) => call.answer(exchange.clone()).await,
                 None => {

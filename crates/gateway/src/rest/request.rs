@@ -59,7 +59,7 @@ pub fn query<T: DeserializeOwned>(uri: &Uri) -> Answer<T> {
 
 /// No body at all counts as an empty object.
 pub async fn object(key: &KeyContext, body: Body, limit: usize) -> Answer<(Map<String, Value>, Room)> {
-    let (bytes, mut room) = plure_bodies::receive(body, limit, async { Some(key.tenant()) }).await?;
+    let (bytes, mut room) = plure_bodies::receive(body, limit, async { Some(key.tenant().into()) }).await?;
     // PowerShell starts the files that it writes with a byte-order mark.
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
     if bytes.is_empty() {

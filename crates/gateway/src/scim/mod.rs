@@ -128,7 +128,7 @@ impl Edge {
 
 /// A body that is not JSON is refused later, and only if it is needed.
 async fn receive(directory: &Directory, body: Body) -> Result<(Bytes, Room), Refusal> {
-    let (bytes, mut room) = plure_bodies::receive(body, SIZE_LIMIT, async { Some(directory.tenant()) }).await?;
+    let (bytes, mut room) = plure_bodies::receive(body, SIZE_LIMIT, async { Some(directory.tenant().into()) }).await?;
     room.add_values(serde_json::from_slice(&bytes).map_or(0, Shape::values))?;
     Ok((bytes, room))
 }

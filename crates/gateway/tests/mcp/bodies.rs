@@ -7,8 +7,8 @@ use axum::{
     http::StatusCode,
 };
 use futures_util::{FutureExt, StreamExt, stream};
-use plure_bodies::{Refusal, Room, SIZE_LIMIT, VALUES_LIMIT};
-use plure_domain::TenantId;
+use plure_bodies::{Refusal, Room, SIZE_LIMIT, Sender, VALUES_LIMIT};
+use plure_domain::{TenantId, UserId};
 use serde_json::json;
 
 use crate::site::Site;
@@ -16,9 +16,9 @@ use crate::site::Site;
 const FILE: usize = 50 << 20;
 
 /// With no declared length, so a large one takes room for its whole limit.
-async fn receive(kilobytes: usize, limit: usize, tenant: TenantId) -> Result<Room, Refusal> {
+async fn receive(kilobytes: usize, limit: usize, sender: impl Into<Sender>) -> Result<Room, Refusal> {
     let chunks = stream::repeat(Ok::<_, Infallible>(Bytes::from_static(&[b' '; 1_024]))).take(kilobytes);
-    let (bytes, room) = plure_bodies::receive(Body::from_stream(chunks), limit, async { Some(tenant) }).await?;
+    let (bytes, room) = plure_bodies::receive(Body::from_stream(chunks), limit, async { Some(sender.into()) }).await?;
     assert_eq!(bytes.len(), kilobytes * 1_024);
     Ok(room)
 }
@@ -26,7 +26,7 @@ async fn receive(kilobytes: usize, limit: usize, tenant: TenantId) -> Result<Roo
 #[tokio::test]
 async fn a_tenants_large_bodies_wait_for_each_other_and_hold_up_nobody_else() {
     let [busy, other] = [(); 2].map(|()| TenantId(uuid::Uuid::now_v7()));
-    let (first, _second) = (receive(100, FILE, busy).await.unwrap(), receive(100, FILE, busy).await.unwrap());
+    let (first, second) = (receive(100, FILE, busy).await.unwrap(), receive(100, FILE, busy).await.unwrap());
     let mut third = pin!(receive(100, FILE, busy));
     assert!(third.as_mut().now_or_never().is_none());
     receive(100, FILE, other).await.unwrap();
@@ -36,6 +36,12 @@ async fn a_tenants_large_bodies_wait_for_each_other_and_hold_up_nobody_else() {
     let mut third = third.await.unwrap();
     assert_eq!(third.add_values(100_000), Ok(()));
     assert_eq!(third.add_values(VALUES_LIMIT - 100_000), Err(Refusal::NoRoom));
+
+    drop((second, third));
+    let [one, colleague] = [(); 2].map(|()| Sender { tenant: busy, person: Some(UserId(uuid::Uuid::now_v7())) });
+    let _all_of_ones_share = receive(100, 104 << 20, one).await.unwrap();
+    assert!(receive(100, SIZE_LIMIT, one).now_or_never().is_none());
+    receive(100, SIZE_LIMIT, colleague).await.unwrap();
 }
 
 #[tokio::test]

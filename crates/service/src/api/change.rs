@@ -86,7 +86,7 @@ async fn change(
     sending: Sending,
 ) -> Outcome<PreviewOrChange> {
     let (cx, ticket) = (&key.cx, Ticket::open(key, &sending, ("agent", id, &fields)).await?);
-    let mut tx = cx.begin(Standing::Member).await?;
+    let mut tx = key.begin(Standing::Member).await?;
     let (policy, route) = (tx.policy().await?, key.route_in(&tx));
     key.require_editor(&policy)?;
     let Start { current, mut definition, original } = match id {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use plure_domain::{
-    AgentId, Keyed, Message,
+    AgentId, Keyed, Message, TenantId,
     api_key::Permission,
     draft::{Content, Subject},
     import::{Answer, Change, ChangeSet, Reference},
@@ -143,12 +143,12 @@ impl From<Files> for Export {
     }
 }
 
-async fn source(request: Import) -> Outcome<Source> {
+async fn source(tenant: TenantId, request: Import) -> Outcome<Source> {
     let decode =
         |text: &str| STANDARD.decode(text).map_err(|_| Message::verbatim("This must be Base64, with padding."));
     let read = match request {
         Import { archive: Some(archive), files: None, binary_files: None, .. } => {
-            Source::read("archive", move || Files::of_zip(&decode(&archive)?)).await
+            Source::read(tenant, "archive", move || Files::of_zip(&decode(&archive)?)).await
         }
         Import { archive: None, files: Some(texts), binary_files, .. } => {
             let unpack = move || {
@@ -156,7 +156,7 @@ async fn source(request: Import) -> Outcome<Source> {
                 let others = binary_files.into_iter().flatten().map(|(path, text)| Ok((path, decode(&text)?)));
                 Files::of(texts.chain(others).collect::<Result<_, Message>>()?)
             };
-            Source::read("files", unpack).await
+            Source::read(tenant, "files", unpack).await
         }
         _ => return Err(Failure::invalid("files", "Send either files or archive.")),
     };
@@ -173,7 +173,7 @@ pub async fn import(key: &KeyContext, mut request: Import) -> Outcome<Imported> 
     let choice = |Mapping { kind, name, to }| Choice { kind, name, answer: to.map_or(Answer::LeaveOut, Answer::Use) };
     let each = request.mapping.take().into_iter().flatten().map(choice).collect();
     let choices = Choices { each, leave_out_the_rest: request.leave_out_missing == Some(true) };
-    let source = source(request).await?;
+    let source = source(cx.tenant().id, request).await?;
 
     let ticket = Ticket::open(key, &sending, ("import", source.files.digest(), &choices)).await?;
     let set = transfer::plan(db, cx.tenant().id, &policy, &source, &choices, ticket.seed).await?;
@@ -203,7 +203,7 @@ pub async fn import(key: &KeyContext, mut request: Import) -> Outcome<Imported> 
     }
 
     let (entries, archive) = (source.knowledge_new_in(&set), source.files.into_zip().await?);
-    let mut tx = cx.begin(Standing::Administrator).await?;
+    let mut tx = key.begin(Standing::Administrator).await?;
     let (policy, route) = (tx.policy().await?, key.route_in(&tx));
     let name = key.client.clone();
     let content = Content::Import(Box::new(ChangeSet { name, ..set }));

@@ -54,6 +54,16 @@ impl KeyContext {
         self.cx.tenant().id
     }
 
+    /// The key is read again under the lock, since its request's body may have taken minutes to arrive.
+    pub(super) async fn begin(&self, standing: Standing) -> Outcome<Transaction> {
+        let tx = self.cx.begin(standing).await?;
+        let key = api_key::Entity::find_by_id(self.id).one(&tx.db).await?;
+        match key.is_some_and(|key| key.expires_at > tx.now && key.permissions.0.is_superset(&self.permissions)) {
+            true => Ok(tx),
+            false => Err(Code::Unauthorized.saying("This API key ended or lost a permission during the request.")),
+        }
+    }
+
     pub(super) fn has(&self, permission: Permission) -> bool {
         self.permissions.contains(&permission)
     }

@@ -90,7 +90,7 @@ fn in_live_seat(error: Error) -> Failure {
 /// There is no dry run to show gains in, so a change that has any is published at once only by a key that could
 /// have made it by an update.
 async fn replace_overlay(key: &KeyContext, seen: &agent::Agent, overlay: Definition) -> Outcome<(State, DraftId)> {
-    let mut tx = key.cx.begin(Standing::Administrator).await?;
+    let mut tx = key.begin(Standing::Administrator).await?;
     let (policy, subject) = (tx.policy().await?, Subject::Agent(seen.id));
     let agent = policy.agent(seen.id).filter(|agent| agent.version == seen.version).ok_or_else(Error::stale)?;
     if overlay == agent.blank_overlay() {
@@ -107,6 +107,8 @@ async fn replace_overlay(key: &KeyContext, seen: &agent::Agent, overlay: Definit
 
 /// An ordinary agent comes back disabled.
 pub async fn restore(key: &KeyContext, item: Uuid, Restore { name, parent_id }: Restore) -> Outcome<Changed> {
+    // The trash has its own transaction, which knows the person but not the key.
+    drop(key.begin(Standing::Member).await?);
     key.require(Permission::Delete)?;
     let (cx, policy) = (&key.cx, key.cx.unchecked_policy().await?);
     require_administrator(key, &policy)?;

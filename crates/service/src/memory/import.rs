@@ -54,7 +54,7 @@ pub struct Imported {
 pub async fn import(cx: &OpContext, bytes: Vec<u8>, strangers: Strangers) -> Result<Imported> {
     cx.require(Standing::Administrator)?;
     let read = move || File::read(&bytes).map_err(|message| Error::invalid("file", message));
-    let (file, _turn) = crate::files::turns::read(read).await?;
+    let (file, _turn) = crate::files::turns::read(cx.tenant().id, read).await?;
     let mut ledger = Ledger::open(cx, Standing::Administrator).await?;
     let owners = owners(&ledger.tx, &file).await?;
     let mut imported = Imported { ignored: file.ignored.clone(), ..Default::default() };

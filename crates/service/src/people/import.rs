@@ -89,7 +89,7 @@ impl Totals {
 /// Checks the file, and keeps its rows for a day in place of the caller's last upload. Nobody is changed.
 pub async fn upload(cx: &OpContext, file_name: &str, bytes: Vec<u8>, language: Language) -> Result<Uuid> {
     let (reader, policy) = (cx.read(Standing::Administrator)?, cx.policy().await?);
-    let read = crate::files::turns::read({
+    let read = crate::files::turns::read(cx.tenant().id, {
         let policy = policy.clone();
         move || Ok(file::read(&bytes, &policy, language)?)
     });

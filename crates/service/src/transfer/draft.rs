@@ -23,7 +23,7 @@ const NAME_LIMIT: usize = 100;
 pub async fn upload(cx: &OpContext, file_name: &str, bytes: Vec<u8>) -> Result<DraftId> {
     let db = cx.read(Standing::Administrator)?;
     let (name, seed) = (file_name.to_owned(), Uuid::now_v7());
-    let source = Source::read("file", move || Files::of_upload(&name, &bytes)).await?;
+    let source = Source::read(cx.tenant().id, "file", move || Files::of_upload(&name, &bytes)).await?;
     // Planned before the tenant is locked. Whatever changes meanwhile is found when it is submitted or published.
     let set = plan(db, cx.tenant().id, &*cx.policy().await?, &source, &Choices::default(), seed).await?;
     if set.is_empty() && set.missing.is_empty() {
@@ -58,7 +58,7 @@ pub async fn plan_again(cx: &OpContext, id: DraftId, revision: i32, choices: Opt
     let earlier = seen.content.0.import().ok_or(Error::NotFound)?;
     check(&seen)?;
     let archive = import_source::Entity::find_by_id(id).one(db).await?.ok_or(Error::NotFound)?.archive;
-    let source = Source::read("", move || Files::unzip(&archive)).await?;
+    let source = Source::read(cx.tenant().id, "", move || Files::unzip(&archive)).await?;
     let answers = choices.clone().unwrap_or_else(|| Choices::given_in(earlier));
     let set = plan(db, cx.tenant().id, &*cx.policy().await?, &source, &answers, seen.subject_id).await?;
     let entries = source.knowledge_new_in(&set);

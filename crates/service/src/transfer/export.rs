@@ -32,14 +32,14 @@ const STEM_LIMIT: usize = 60;
 /// not be imported again is refused.
 pub async fn export(cx: &OpContext, root: Option<AgentId>) -> Result<Files> {
     cx.require(Standing::Reviewer)?;
-    let _turn = turns::take().await?;
+    let _turn = turns::take(cx.tenant().id).await?;
     gather(cx, root).await?.importable()
 }
 
 /// As [`export`], but the limit is on its zipped size.
 pub async fn export_zip(cx: &OpContext, root: Option<AgentId>) -> Result<Vec<u8>> {
     cx.require(Standing::Reviewer)?;
-    let turn = turns::take().await?;
+    let turn = turns::take(cx.tenant().id).await?;
     let files = gather(cx, root).await?;
     let work = move || {
         let _turn = turn;

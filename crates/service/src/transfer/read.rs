@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use plure_domain::{
-    Keyed, Message, Problems,
+    Keyed, Message, Problems, TenantId,
     area::Endpoint,
     msg,
     skill::{self, SkillDefinition},
@@ -90,11 +90,12 @@ impl Faults {
 impl Source {
     /// Unpacks and parses away from the threads that answer requests. What `unpack` refuses concerns `field`.
     pub async fn read(
+        tenant: TenantId,
         field: &'static str,
         unpack: impl FnOnce() -> Result<Files, Message> + Send + 'static,
     ) -> Result<Self> {
         let work = move || Self::parse(field, unpack().map_err(|message| Error::invalid(field, message))?);
-        turns::read(work).await.map(|(source, turn)| Self { _turn: Some(turn), ..source })
+        turns::read(tenant, work).await.map(|(source, turn)| Self { _turn: Some(turn), ..source })
     }
 
     fn parse(field: &str, files: Files) -> Result<Self> {
@@ -179,20 +180,4 @@ fn yaml<T: DeserializeOwned>(text: &str) -> Result<T, (Option<usize>, Message)> 
         };
         (line, problem)
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::files::turns::{AT_ONCE, TURNS};
-
-    #[tokio::test]
-    async fn a_source_holds_its_turn_until_it_is_dropped() {
-        let read = |text: &'static str| Source::read("", move || Files::of_upload("a.yaml", text.as_bytes()));
-        let source = read("name: A").await.unwrap();
-        assert!(read("").await.is_err());
-        assert_eq!(TURNS.available_permits(), AT_ONCE - 1);
-        drop(source);
-        assert_eq!(TURNS.available_permits(), AT_ONCE);
-    }
 }

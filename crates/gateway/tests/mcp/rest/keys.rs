@@ -64,6 +64,21 @@ async fn a_key_does_not_outlive_its_owners_rights() {
 }
 
 #[tokio::test]
+async fn a_key_that_loses_its_permission_while_its_body_arrives_changes_nothing() {
+    let site = Site::new().await;
+    let (api, admin) = (site.api().await, site.world.admin.cx().await);
+    let id = keys::list(&admin, Paging::first(1)).await.unwrap().items[0].id;
+    let dry_run = api.dry_run(AGENTS, &json!({"name": "Late"})).await.ok();
+    let late = futures_util::stream::once(async move {
+        let body = json!({"name": "Late", "confirm_token": dry_run["confirm_token"]}).to_string();
+        keys::set_permissions(&admin, id, [].into()).await.map(|()| body)
+    });
+    let answer = api.raw(axum::http::Method::POST, AGENTS, axum::body::Body::from_stream(late)).await;
+    assert_eq!(answer.refusal(), "401 unauthorized");
+    assert!(!site.api().await.names().await.contains(&"Late".to_owned()));
+}
+
+#[tokio::test]
 async fn without_its_permission_an_operation_does_not_exist() {
     let site = Site::new().await;
     let (path, empty) = (agent(site.quotes), json!({"unknown": 1}));
