@@ -40,7 +40,9 @@ pub async fn update(account: &Account, name: &str, language: Option<Language>) -
     problems.or_ok()?;
     let (service, id) = (&account.service, account.id);
     let db = service.db.write().await?;
-    let (new_name, language) = (Set(name.clone()), Set(language.map(Key)));
+    // Written only together with the revisions below, or a stale tab could undo a rename behind the policies' backs.
+    let new_name = if name == account.name { Default::default() } else { Set(name.clone()) };
+    let language = Set(language.map(Key));
     user::ActiveModel { id: Set(id), name: new_name, language, ..Default::default() }.update(&db).await?;
     if name != account.name {
         let actor = Actor { id: Some(id), name: name.clone(), is_staff: false };

@@ -122,10 +122,10 @@ struct Agents {
     /// The active agent's name.
     active: Option<String>,
     agents: Vec<Summary>,
-    /// Whether `agents` was cut short. Use `query` to find the others.
-    more: bool,
     /// The active agent's enabled, direct sub-agents.
     sub_agents: Vec<Summary>,
+    /// Whether either list was cut short. Use `query` to find the others.
+    more: bool,
 }
 
 async fn select(caller: Caller, SelectAgent { name }: SelectAgent) -> Reply<Selected> {
@@ -141,12 +141,15 @@ async fn current(caller: Caller, _: NoArguments) -> Reply<Current> {
 }
 
 async fn list(caller: Caller, find: Find) -> Reply<Agents> {
-    let (agents, more) = shortlist(caller.selectable_matching(&find.search()).map(Summary::of));
+    let search = find.search();
+    let (agents, more_agents) = shortlist(caller.selectable_matching(&search).map(Summary::of));
+    let is_found = |agent: &Summary| search.matches(&[&agent.name, &agent.description]);
+    let (sub_agents, more_below) = shortlist(caller.sub_agents().map(Summary::of).filter(is_found));
     Ok(Agents {
         active: caller.known_agent().map(|agent| agent.name().to_owned()),
         agents,
-        more,
-        sub_agents: caller.sub_agents().map(Summary::of).collect(),
+        sub_agents,
+        more: more_agents || more_below,
     })
 }
 

@@ -180,13 +180,19 @@ async fn a_member_learns_nothing_of_a_draft_or_of_an_agent_whose_audience_they_h
 async fn a_long_list_of_agents_is_cut_short_and_a_query_finds_the_rest() {
     let site = Site::new().await;
     let zone = |number| {
-        let definition = plure_domain::agent::Definition { name: format!("Zone {number}"), ..Default::default() };
+        let definition = plure_domain::agent::Definition {
+            name: format!("Zone {number}"),
+            parent: Some(site.desk),
+            ..Default::default()
+        };
         (plure_domain::AgentId::generate(), definition)
     };
     sample::add_agents(&site.world.admin.cx().await, (100..210).map(zone).collect()).await.unwrap();
-    let client = site.client().await;
+    let client = site.client_with(site.desk, false).await;
     let all = client.call("plure_list_agents", json!({})).await.unwrap();
     assert_eq!((names(&all["agents"]).len(), &all["more"]), (100, &json!(true)));
+    assert_eq!(names(&all["sub_agents"]).len(), 100);
     let found = client.call("plure_list_agents", json!({"query": "zone 209"})).await.unwrap();
     assert_eq!((names(&found["agents"]), &found["more"]), (vec!["Zone 209".to_owned()], &json!(false)));
+    assert_eq!(names(&found["sub_agents"]), ["Zone 209"]);
 }

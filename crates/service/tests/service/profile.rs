@@ -38,6 +38,11 @@ async fn a_new_name_shows_in_the_tenant_at_once() {
     // Also for someone who belongs to no tenant, as staff may not.
     let logged = world.installation.last_details(plure_domain::TenantId::PLATFORM).await;
     assert_eq!(logged["after"]["name"], "Ana Peña");
+
+    // A request that began before the rename, and changes only the language.
+    profile::update(&ana, &ana.name, Some(Language::Spanish)).await.unwrap();
+    let stored = plure_service::sample::account_of(&world.admin.cx().await, ana.id).await.unwrap();
+    assert_eq!(stored.name, "Ana Peña");
 }
 
 #[tokio::test]
