@@ -46,7 +46,8 @@ async fn one_recipient_outside_the_domains_refuses_it_by_domain() {
 
 #[tokio::test]
 async fn it_needs_domains_and_the_servers_switch() {
-    let (world, client) = with_sender("").await;
+    let (world, client) = with_sender("contoso.com").await;
+    settings::set_email_domains(&world.admin.cx().await, "", "contoso.com").await.unwrap();
     assert_refused(clear(&client.call().await, to("a@contoso.com")).await, "allows no recipient domains");
     switches::set(&world.installation.staff_member().await, Switch::Email, false).await.unwrap();
     assert_refused(clear(&client.call().await, to("a@contoso.com")).await, "server has email disabled");

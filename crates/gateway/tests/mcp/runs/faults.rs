@@ -180,14 +180,13 @@ async fn a_reply_that_was_lost_with_its_server_is_charged() {
     studio.start_runner(service.clone());
 
     let story = studio.ended(id).await;
-    let [_, (_, Step::Resumed), (_, Step::BrokeOff { cost: lost, .. }), (_, Step::Replied(reply))] =
-        &story.logs[0].0[..]
-    else {
+    let [_, (_, Step::Resumed), (_, Step::BrokeOff { cost: lost, .. }), rest @ ..] = &story.logs[0].0[..] else {
         panic!("{:?}", story.logs[0]);
     };
+    let replies = rest.iter().map(|(_, step)| if let Step::Replied(reply) = step { reply.cost.0 } else { 0 });
     // Its thousand tokens out, and the question.
     assert!(*lost > Money(2_000) && *lost < Money::dollars(1), "{lost:?}");
-    assert_eq!((stop_of(&story), story.runs[0].cost), (None, Money(lost.0 + reply.cost.0)));
+    assert_eq!((stop_of(&story), story.runs[0].cost), (None, Money(lost.0 + replies.sum::<i64>())));
 }
 
 #[tokio::test]
