@@ -64,16 +64,15 @@ async fn a_key_does_not_outlive_its_owners_rights() {
 }
 
 #[tokio::test]
-async fn a_key_that_loses_its_permission_while_its_body_arrives_changes_nothing() {
+async fn a_key_that_is_revoked_while_its_body_arrives_changes_nothing() {
     let site = Site::new().await;
     let (api, admin) = (site.api().await, site.world.admin.cx().await);
     let id = keys::list(&admin, Paging::first(1)).await.unwrap().items[0].id;
-    let dry_run = api.dry_run(AGENTS, &json!({"name": "Late"})).await.ok();
-    let late = futures_util::stream::once(async move {
-        let body = json!({"name": "Late", "confirm_token": dry_run["confirm_token"]}).to_string();
-        keys::set_permissions(&admin, id, [].into()).await.map(|()| body)
-    });
-    let answer = api.raw(axum::http::Method::POST, AGENTS, axum::body::Body::from_stream(late)).await;
+    let created = api.change(AGENTS, json!({"name": "Late"})).await.ok();
+    let deleted = api.delete(&agent(&created["agent_id"])).await.ok();
+    let restore = format!("/v1/trash/{}/restore", deleted["trash_item_id"].as_str().unwrap());
+    let late = futures_util::stream::once(async move { keys::revoke(&admin, id).await.map(|()| "{}") });
+    let answer = api.raw(axum::http::Method::POST, &restore, axum::body::Body::from_stream(late)).await;
     assert_eq!(answer.refusal(), "401 unauthorized");
     assert!(!site.api().await.names().await.contains(&"Late".to_owned()));
 }
