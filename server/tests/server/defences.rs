@@ -31,7 +31,7 @@ async fn a_form_from_another_site_is_refused() {
     let form = new_domains(&site).await;
     // An older browser says only where the form came from.
     for relation in [Some("cross-site"), Some("same-site"), None] {
-        let mut request = form.as_body_of(site.request("admin", "POST", SETTINGS));
+        let mut request = form.as_body_of(site.request("second_admin", "POST", SETTINGS));
         let headers = request.headers_mut();
         headers.insert(header::ORIGIN, HeaderValue::from_static("https://other.admin.example"));
         match relation {
@@ -91,7 +91,7 @@ async fn a_form_that_is_held_back_until_after_signing_out_is_not_saved() {
     }));
     let (answer, ()) = tokio::join!(site.send(axum::http::Request::from_parts(head, held)), async {
         is_awaited.await.unwrap();
-        site.post("admin", "/logout", &Form::decode("do=sign_out")).await;
+        site.post("second_admin", "/logout", &Form::decode("do=sign_out")).await;
         release.send(axum::body::to_bytes(body, usize::MAX).await.unwrap()).unwrap();
     });
     assert_eq!(answer.status, StatusCode::UNAUTHORIZED);
