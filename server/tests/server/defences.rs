@@ -31,7 +31,7 @@ async fn a_form_from_another_site_is_refused() {
     let form = new_domains(&site).await;
     // An older browser says only where the form came from.
     for relation in [Some("cross-site"), Some("same-site"), None] {
-        let mut request = form.as_body_of(site.request("second_admin", "POST", SETTINGS));
+        let mut request = form.as_body_of(site.request("admin", "POST", SETTINGS));
         let headers = request.headers_mut();
         headers.insert(header::ORIGIN, HeaderValue::from_static("https://other.admin.example"));
         match relation {
@@ -82,7 +82,7 @@ async fn signing_out_ends_the_session_on_the_server() {
 #[tokio::test]
 async fn a_form_that_is_held_back_until_after_signing_out_is_not_saved() {
     let site = Site::new().await;
-    let (head, body) = new_domains(&site).await.as_body_of(site.request("admin", "POST", SETTINGS)).into_parts();
+    let (head, body) = new_domains(&site).await.as_body_of(site.request("second_admin", "POST", SETTINGS)).into_parts();
     let ((awaited, is_awaited), (release, released)) =
         (tokio::sync::oneshot::channel(), tokio::sync::oneshot::channel());
     let held = axum::body::Body::from_stream(futures_util::stream::once(async move {
