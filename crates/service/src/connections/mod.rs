@@ -178,7 +178,7 @@ pub(crate) async fn update_in(
     (changes.definition, changes.secret_sealed) = (Set(Json(definition)), Set(secret_sealed));
     changes.update(&tx.db).await?;
     cx.service.noted_health.forget(id);
-    tx.changes_policy();
+    tx.changes_roles();
     tx.record(event);
     Ok(has_moved)
 }
