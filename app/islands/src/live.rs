@@ -43,9 +43,9 @@ pub fn watch() {
             event.prevent_default();
         }
     });
-    // Something may have been ticked or typed before the wasm arrived.
+    // Something may have been ticked, chosen or typed before the wasm arrived.
     for form in dom::all("form[data-refreshes]") {
-        let ticked = dom::within(&form, ":is(input:checked:not([checked]), input[checked]:not(:checked))");
+        let ticked = dom::within(&form, "input:checked:not([checked]), :is([checked], [selected]):not(:checked)");
         let mut searches = dom::within(&form, "[type=search]").into_iter();
         if !ticked.is_empty() || searches.any(|field| Some(dom::value(&field)) != field.get_attribute("value")) {
             refresh_after(Duration::ZERO, form);
