@@ -9,7 +9,7 @@ pub fn tables() -> Vec<NewTable> {
     vec![
         table("api_keys", [
             uuid("id"), uuid("tenant_id"), uuid("user_id"), text("name"), text("token_hash"), text("ending"),
-            text("permissions"), big_integer("created_at"), big_integer("expires_at"), big_integer_null("last_used_at"),
+            text("permissions"), big_integer("expires_at"), big_integer_null("last_used_at"),
         ]).key(&["id"]).unique(&["token_hash"]).index(&["tenant_id", "user_id"])
             .within("tenant_id", "tenants").within("user_id", "users"),
 

@@ -9,7 +9,7 @@ pub fn tables() -> Vec<NewTable> {
     vec![
         table("connections", [
             uuid("id"), uuid("tenant_id"), integer("revision"), text("definition"), text_null("secret_sealed"),
-            boolean("disabled"), big_integer("created_at"), big_integer_null("worked_at"),
+            boolean("disabled"), big_integer_null("worked_at"),
             big_integer_null("failed_at"), text_null("last_error"),
         ]).key(&["id"]).index(&["tenant_id"]).within("tenant_id", "tenants"),
 

@@ -11,7 +11,7 @@ pub fn tables() -> Vec<NewTable> {
             .key(&["id"]).index(&["tenant_id"]).within("tenant_id", "tenants"),
 
         table("system_agents", [
-            text("key"), integer("version"), text("definition"), uuid_null("published_by"), big_integer("published_at"),
+            text("key"), integer("version"), text("definition"),
         ]).key(&["key", "version"]),
 
         table("agents", [

@@ -9,7 +9,7 @@ mod copilot;
 mod definitions;
 mod foundation;
 mod grants;
-mod identity;
+mod identities;
 mod knowledge;
 mod people;
 mod records;
@@ -29,16 +29,16 @@ impl MigratorTrait for Migrator {
             Box::new(table::Tables("0001_foundation", foundation::tables)),
             Box::new(table::Tables("0002_definitions", definitions::tables)),
             Box::new(table::Tables("0003_records", records::tables)),
-            Box::new(table::Tables("0003_people", people::tables)),
-            Box::new(table::Tables("0004_staff", staff::tables)),
-            Box::new(table::Tables("0005_grants", grants::tables)),
-            Box::new(table::Tables("0006_calls", calls::tables)),
-            Box::new(table::Tables("0007_connections", connections::tables)),
+            Box::new(table::Tables("0004_people", people::tables)),
+            Box::new(table::Tables("0005_staff", staff::tables)),
+            Box::new(table::Tables("0006_grants", grants::tables)),
+            Box::new(table::Tables("0007_calls", calls::tables)),
+            Box::new(table::Tables("0008_connections", connections::tables)),
             Box::new(table::Tables("0009_upstream", upstream::tables)),
             Box::new(table::Tables("0010_runs", runs::tables)),
             Box::new(table::Tables("0011_api", api::tables)),
             Box::new(table::Tables("0012_knowledge", knowledge::tables)),
-            Box::new(table::Tables("0013_identity", identity::tables)),
+            Box::new(table::Tables("0013_identities", identities::tables)),
             Box::new(table::Tables("0014_copilot", copilot::tables)),
         ]
     }

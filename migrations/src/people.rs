@@ -10,7 +10,7 @@ pub fn tables() -> Vec<NewTable> {
         table("invitations", [
             uuid("id"), uuid("tenant_id"), text("email"), text("name"), text("folded"), text("standing"),
             text("roles"), text("language"), uuid_null("invited_by"), text("inviter_name"), text("delivery"),
-            big_integer("created_at"), big_integer("expires_at"),
+            big_integer("expires_at"),
         ]).key(&["id"]).unique(&["tenant_id", "email"]).within("tenant_id", "tenants"),
 
         table("invitation_links", [text("token_hash"), uuid("invitation_id")])

@@ -27,8 +27,6 @@ pub async fn prepare_platform(service: &Service, key: &crate::SecretKey) -> Resu
             key,
             version,
             definition: Json(definition),
-            published_by: None,
-            published_at: service.now(),
         };
         insert_all(&db, system::originals().map(row).collect()).await?;
         audit::start(&db, TenantId::PLATFORM).await?;

@@ -94,7 +94,7 @@ pub async fn create(cx: &OpContext, NewKey { mut name, days, permissions }: NewK
         token_hash: digest(&token),
         ending: token[token.len() - 4..].to_owned(),
         permissions: Json(permissions),
-        created_at: tx.now,
+
         expires_at: tx.now + days * DAY,
         last_used_at: None,
     };

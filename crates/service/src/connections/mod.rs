@@ -114,7 +114,7 @@ pub async fn create(
         definition: Json(definition),
         secret_sealed,
         disabled: false,
-        created_at: tx.now,
+
         worked_at: None,
         failed_at: None,
         last_error: None,

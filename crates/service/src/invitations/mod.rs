@@ -107,7 +107,7 @@ async fn store_all(
             invited_by: tx.actor.id.filter(|_| tx.standing.is_some()),
             inviter_name: tx.actor.name.clone(),
             delivery: Key(first_delivery(tx)),
-            created_at: tx.now,
+
             expires_at: tx.now + VALID_DAYS * DAY,
         };
         tx.record(event(Action::Invited, &row).change((), terms));

@@ -101,13 +101,8 @@ pub async fn publish(cx: &StaffContext, edit: Edit, seen_digest: &str) -> Result
         };
         (tenant.id, versions.iter().filter_map(event).collect())
     };
-    let row = |SystemAgent { key, version, definition }| system_agent::Model {
-        key,
-        version,
-        definition: Json(definition),
-        published_by: cx.actor.id,
-        published_at: cx.service.now(),
-    };
+    let row =
+        |SystemAgent { key, version, definition }| system_agent::Model { key, version, definition: Json(definition) };
     insert_all(&change.db, versions.iter().cloned().map(row).collect()).await?;
     change.commit(events.collect(), tenants.iter().map(in_tenant).collect()).await?;
     Ok(versions[0].version)

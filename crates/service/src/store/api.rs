@@ -19,7 +19,6 @@ entity!(
         /// Its last characters, by which its holder can tell it from others.
         pub ending: String,
         pub permissions: Json<BTreeSet<Permission>>,
-        pub created_at: i64,
         pub expires_at: i64,
         pub last_used_at: Option<i64>,
     }

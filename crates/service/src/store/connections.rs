@@ -16,7 +16,6 @@ entity!(connection in "connections" {
     pub definition: Json<ConnectionDefinition>,
     pub secret_sealed: Option<Sealed>,
     pub disabled: bool,
-    pub created_at: i64,
     pub worked_at: Option<i64>,
     pub failed_at: Option<i64>,
     pub last_error: Option<Json<Message>>,

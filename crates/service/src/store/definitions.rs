@@ -27,8 +27,6 @@ entity!(
         #[sea_orm(primary_key, auto_increment = false)]
         pub version: i32,
         pub definition: Json<Definition>,
-        pub published_by: Option<UserId>,
-        pub published_at: i64,
     }
 );
 

@@ -28,7 +28,6 @@ entity!(
         pub invited_by: Option<UserId>,
         pub inviter_name: String,
         pub delivery: Key<Delivery>,
-        pub created_at: i64,
         pub expires_at: i64,
     }
 );
