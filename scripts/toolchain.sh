@@ -63,7 +63,7 @@ need_tools() {
 need_release() {
   [ -z "${PLURE_BIN:-}" ] || return 0
   need_rust
-  cargo build --locked --release --manifest-path "$root/Cargo.toml" --bin plure
+  cargo build --locked --release --manifest-path "$root/Cargo.toml"
   export PLURE_BIN=${CARGO_TARGET_DIR:-$root/target}/release/plure
 }
 

@@ -28,10 +28,8 @@ async fn take_turn(State(turns): State<Arc<Turns>>, request: Request, next: Next
 
 /// The token or the session's id, however the rest of its header is written.
 fn credential(headers: &HeaderMap) -> Option<String> {
-    let text = |name| headers.get_all(name).into_iter().filter_map(|value| value.to_str().ok());
-    let token = text(header::AUTHORIZATION).find_map(|value| value.split_whitespace().nth(1));
-    let mut cookies = text(header::COOKIE).flat_map(Cookie::split_parse_encoded).flatten();
-    token
-        .map(str::to_owned)
-        .or_else(|| Some(cookies.find(|cookie| cookie.name() == SESSION_COOKIE)?.value().to_owned()))
+    let lists = headers.get_all(header::COOKIE).into_iter().filter_map(|value| value.to_str().ok());
+    let mut cookies = lists.flat_map(Cookie::split_parse_encoded).flatten();
+    let session = || Some(cookies.find(|cookie| cookie.name() == SESSION_COOKIE)?.value().to_owned());
+    plure_gateway::bearer(headers).map(str::to_owned).or_else(session)
 }

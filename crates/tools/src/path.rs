@@ -7,7 +7,6 @@ use plure_domain::{WriteId, audit::Action, tools::SELECT_TENANT};
 use plure_service::{
     Error,
     calls::{Caller, Ending, Record},
-    random_token,
 };
 use serde_json::{Map, Value};
 
@@ -150,16 +149,7 @@ fn conclude(reply: Reply<Answer>) -> (Answer, Ending) {
         Err(Refusal::Refused(reason)) => (reason, Ending::Refused),
         Err(Refusal::Failed(reason)) => (reason, Ending::Failed),
         Err(Refusal::Unknown(reason)) => (reason, Ending::Unknown),
-        Err(Refusal::Internal(error)) => (reported(&error), Ending::Failed),
+        Err(Refusal::Internal(error)) => (error.report("a call failed"), Ending::Failed),
     };
     (Answer::Refused(reason.clone()), ending(reason))
-}
-
-/// Logs the cause, and gives what the caller may be told.
-pub(crate) fn reported(error: &Error) -> String {
-    let reference = &random_token()[..12];
-    tracing::error!(reference, %error, "a call failed");
-    let unknown =
-        || format!("Something went wrong on the server. Try again; if it lasts, report the reference {reference}.");
-    error.out_of_space().map_or_else(unknown, |message| message.to_string())
 }

@@ -52,7 +52,7 @@ impl Toolbox {
             Ok(output) => Ending::Done(output.into()),
             Err(Refusal::Refused(reason) | Refusal::Failed(reason)) => Ending::Failed(reason, None),
             Err(Refusal::Unknown(reason)) => Ending::Unknown(reason),
-            Err(Refusal::Internal(error)) => Ending::Unknown(crate::path::reported(&error)),
+            Err(Refusal::Internal(error)) => Ending::Unknown(error.report("an approved write failed")),
         };
         writes::conclude(cx, id, ending).await
     }

@@ -71,9 +71,8 @@ pub async fn caller(shared: &Shared, resource: Resource, request: &Parts) -> Res
     let (endpoints, headers) = (&shared.endpoints, &request.headers);
     check_host_and_origin(shared, request)?;
     let unauthorized = |had_token| Rejected::unauthorized(&endpoints.public_url, resource, had_token);
-    let credentials = single(headers, &header::AUTHORIZATION)?.unwrap_or_default();
-    let bearer = credentials.split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-    let token = bearer.ok_or_else(|| unauthorized(false))?.1.trim().into();
+    single(headers, &header::AUTHORIZATION)?;
+    let token = crate::bearer(headers).ok_or_else(|| unauthorized(false))?.into();
 
     let version = headers.get(PROTOCOL_VERSION).map(|version| version.as_bytes());
     let is_sessionless = version.is_some_and(|version| version >= ProtocolVersion::V_2026_07_28.as_str().as_bytes());
