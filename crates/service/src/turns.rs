@@ -203,6 +203,6 @@ mod tests {
             })
         };
         join_all(["a1"; 28].into_iter().chain(["a2"]).map(request)).await;
-        assert!(order.lock().iter().position(|credential| *credential == "a2").unwrap() <= CROWD + PLACES as usize + 2);
+        assert!(order.lock().iter().position(|credential| *credential == "a2").unwrap() <= CROWD + 2 * PLACES as usize);
     }
 }

@@ -31,32 +31,30 @@ impl Committer {
         Self { backend: db.writer.get_database_backend(), db, heads: HashMap::new(), used_pool: false }
     }
 
-    pub async fn commit(&mut self, batch: &[Waiting]) -> Result<()> {
-        let started = Instant::now();
-        self.used_pool = self.write_directly(batch).await.is_none();
-        if self.used_pool {
-            tokio::time::timeout(TIMEOUT, self.write_under_lock(batch)).await.map_err(Error::internal)??;
-        }
-        metrics::histogram!("plure_audit_commit_duration_seconds").record(started.elapsed());
-        for alike in batch.chunk_by(|a, b| (&a.row.action, &a.row.outcome) == (&b.row.action, &b.row.outcome)) {
-            let audit_row::Model { action, outcome, .. } = &alike[0].row;
-            metrics::counter!("plure_calls_total", "action" => action.clone(), "outcome" => outcome.clone())
-                .increment(alike.len() as u64);
-        }
-        Ok(())
+    pub fn has_direct_way(&self) -> bool {
+        self.db.direct.is_some()
     }
 
-    async fn write_directly(&mut self, batch: &[Waiting]) -> Option<()> {
-        let direct = self.db.direct.clone()?;
+    /// The quick way, which blocks. After `None` nothing is written, and [`Self::commit`] has to do it.
+    pub fn commit_directly(&mut self, batch: &[Waiting]) -> Option<()> {
+        let (started, direct) = (Instant::now(), self.db.direct.as_ref()?);
         // SQLite's lock has no queue, so other writers would wait for a gap. Our own use of the pool ends a moment late.
-        if !self.used_pool && self.db.writer.get_sqlite_connection_pool().num_idle() == 0 {
+        if !std::mem::take(&mut self.used_pool) && self.db.writer.get_sqlite_connection_pool().num_idle() == 0 {
             return None;
         }
         let mut statements = self.effects(batch);
         for (tenant, rows) in chains(batch) {
             statements.extend(self.heads.get_mut(&tenant)?.append_blindly(rows)?);
         }
-        tokio::task::spawn_blocking(move || direct.write(&statements)).await.ok()?
+        direct.write(&statements).map(|()| measure(batch, started))
+    }
+
+    pub async fn commit(&mut self, batch: &[Waiting]) -> Result<()> {
+        let started = Instant::now();
+        self.used_pool = true;
+        tokio::time::timeout(TIMEOUT, self.write_under_lock(batch)).await.map_err(Error::internal)??;
+        measure(batch, started);
+        Ok(())
     }
 
     async fn write_under_lock(&mut self, batch: &[Waiting]) -> Result<()> {
@@ -76,6 +74,15 @@ impl Committer {
     fn effects(&self, batch: &[Waiting]) -> Vec<Statement> {
         let selections = batch.iter().filter_map(|waiting| storing_selection(waiting, self.backend));
         selections.chain(counting_uses(batch, self.backend)).collect()
+    }
+}
+
+fn measure(batch: &[Waiting], started: Instant) {
+    metrics::histogram!("plure_audit_commit_duration_seconds").record(started.elapsed());
+    for alike in batch.chunk_by(|a, b| (&a.row.action, &a.row.outcome) == (&b.row.action, &b.row.outcome)) {
+        let audit_row::Model { action, outcome, .. } = &alike[0].row;
+        metrics::counter!("plure_calls_total", "action" => action.clone(), "outcome" => outcome.clone())
+            .increment(alike.len() as u64);
     }
 }
 

@@ -54,10 +54,35 @@ impl Writer {
     }
 }
 
-async fn run(db: Database, mut queue: mpsc::UnboundedReceiver<Queued>, is_working: Arc<AtomicBool>) {
+type Queue = mpsc::UnboundedReceiver<Queued>;
+type Batch = (Vec<Waiting>, Vec<oneshot::Sender<()>>);
+
+/// Goes from one commit to the next without a return to the runtime, where it would wait behind the calls each time.
+/// Gives back the batch that needs the pool, if it meets one.
+fn commit_while_quick(log: &mut Committer, queue: &mut Queue, mut arrived: Vec<Queued>) -> Option<Batch> {
+    while !arrived.is_empty() {
+        let (batch, callers): Batch = arrived.into_iter().unzip();
+        if log.commit_directly(&batch).is_none() {
+            return Some((batch, callers));
+        }
+        callers.into_iter().for_each(|caller| _ = caller.send(()));
+        arrived = std::iter::from_fn(|| queue.try_recv().ok()).take(BATCH_LIMIT).collect();
+    }
+    None
+}
+
+async fn run(db: Database, mut queue: Queue, is_working: Arc<AtomicBool>) {
     let mut log = Committer::new(db);
     while let Some(arrived) = super::batches::next(&mut queue, BATCH_LIMIT).await {
-        let (mut batch, callers): (Vec<_>, Vec<_>) = arrived.into_iter().unzip();
+        let left;
+        if log.has_direct_way() {
+            let work = move || (commit_while_quick(&mut log, &mut queue, arrived), log, queue);
+            let Ok(back) = tokio::task::spawn_blocking(work).await else { break };
+            (left, log, queue) = back;
+        } else {
+            left = Some(arrived.into_iter().unzip());
+        }
+        let Some((mut batch, callers)) = left else { continue };
         // Twice, since PostgreSQL ends a deadlock by failing one side.
         if log.commit(&batch).await.is_ok() || log.commit(&batch).await.is_ok() {
             callers.into_iter().for_each(|caller| _ = caller.send(()));
@@ -79,6 +104,7 @@ async fn run(db: Database, mut queue: mpsc::UnboundedReceiver<Queued>, is_workin
         }
         is_working.store(true, Ordering::Relaxed);
     }
+    is_working.store(false, Ordering::Relaxed);
 }
 
 fn mark_unanswered(Waiting { row, effects, .. }: &mut Waiting) {

@@ -29,6 +29,19 @@ async fn contents(place: &Installed) -> BTreeMap<String, Vec<String>> {
     contents
 }
 
+/// With awkward text, and enough calls for the log's index to have rows, which hold bytes.
+async fn source() -> Installed {
+    let source = Installed::on_sqlite().await;
+    let server = source.serve().await;
+    let assistant = Assistant::with("bc", &server.url).await;
+    for _ in 0..128 {
+        assistant.recall(&server.url, "order").await.unwrap();
+    }
+    server.stop().await;
+    source.execute(AWKWARD).await;
+    source
+}
+
 async fn assert_equal(source: &Installed, copy: &Installed) {
     let (source, copy) = (contents(source).await, contents(copy).await);
     assert!(source.keys().eq(copy.keys()) && !source["audit_index"].is_empty());
@@ -46,16 +59,14 @@ async fn restored(mut place: Installed, source: &Installed) -> Installed {
 
 #[tokio::test]
 async fn a_restored_backup_equals_its_source_table_by_table() {
-    let source = Installed::on_sqlite().await;
-    source.execute(AWKWARD).await;
+    let source = source().await;
     assert_equal(&source, &restored(Installed::empty(), &source).await).await;
 }
 
 #[tokio::test]
 async fn it_moves_to_postgresql_and_back_unchanged() {
     let Some(_postgres) = postgres().await else { return skipped() };
-    let source = Installed::on_sqlite().await;
-    source.execute(AWKWARD).await;
+    let source = source().await;
     let moved = restored(Installed::empty_postgres().await, &source).await;
     assert_equal(&source, &restored(Installed::empty(), &moved).await).await;
 
