@@ -1,5 +1,7 @@
 //! An import: one change set of roles, skills and agents, which is reviewed as one draft and published whole.
 
+use std::borrow::Cow;
+
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
@@ -99,12 +101,12 @@ pub struct ChangeSet {
 }
 
 /// The tenant on each side of an import. Both have its skills, which grant no access, so that they share a catalog.
-pub struct Outcome {
-    before: Policy,
+pub struct Outcome<'a> {
+    before: Cow<'a, Policy>,
     pub after: Policy,
 }
 
-impl Outcome {
+impl Outcome<'_> {
     pub fn diff(&self) -> AccessDiff {
         AccessDiff::between(&self.before, &self.after)
     }
@@ -123,7 +125,7 @@ impl ChangeSet {
         self.missing.iter().filter(|missing| missing.answer.is_none())
     }
 
-    pub fn outcome(&self, policy: &Policy) -> Outcome {
+    pub fn outcome<'a>(&self, policy: &'a Policy) -> Outcome<'a> {
         let skill = |change: &Change<SkillId, SkillDefinition>| Skill {
             id: change.id,
             name: change.after.name.clone(),
@@ -136,8 +138,8 @@ impl ChangeSet {
             None => Agent { version: 1, ..Agent::unpublished(*id, after.clone()) },
         };
         let before = match self.skills.is_empty() {
-            true => policy.clone(),
-            false => policy.with_skills(self.skills.iter().map(skill).collect()),
+            true => Cow::Borrowed(policy),
+            false => Cow::Owned(policy.with_skills(self.skills.iter().map(skill).collect())),
         };
         let mut after = before.with_agents(self.agents.iter().map(agent).collect());
         if !self.roles.is_empty() {

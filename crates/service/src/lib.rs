@@ -53,6 +53,7 @@ mod paging;
 mod policies;
 mod proof;
 mod ranking;
+mod recent_diffs;
 mod secrets;
 mod store;
 mod tenants;
@@ -98,7 +99,7 @@ pub struct Shared {
     leases: jobs::Leases,
     memories: memory::Indexes,
     knowledge: knowledge::Indexes,
-    recent_diffs: drafts::RecentDiffs,
+    recent_diffs: recent_diffs::RecentDiffs,
     runs: Arc<runs::Signals>,
     clock: Clock,
     has_mail_server: AtomicBool,

@@ -1,5 +1,7 @@
 //! MCP roles. An edit takes effect at once, after its access diff has been agreed to.
 
+use std::sync::Arc;
+
 use plure_domain::{
     AgentId, Problems, RoleId,
     access::AccessDiff,
@@ -14,6 +16,7 @@ use plure_domain::{
 
 use crate::{
     Approval, drafts,
+    recent_diffs::Edit,
     store::{membership, prelude::*, role},
 };
 
@@ -67,7 +70,7 @@ pub(crate) async fn create_in(tx: &mut Transaction, policy: &Policy, definition:
 }
 
 /// Checks `edited`, each with the revision that was seen, and keeps those that differ from what is stored.
-fn prepare(policy: &Policy, edited: Vec<Role>) -> Result<(Vec<Role>, AccessDiff)> {
+fn prepare(policy: &Policy, edited: Vec<Role>) -> Result<Vec<Role>> {
     let mut changed = Vec::<Role>::new();
     for mut role in edited {
         let current = policy.role(role.id).ok_or(Error::NotFound)?;
@@ -83,14 +86,20 @@ fn prepare(policy: &Policy, edited: Vec<Role>) -> Result<(Vec<Role>, AccessDiff)
         }
         changed.push(Role { revision: role.revision + 1, ..role });
     }
-    let diff = AccessDiff::between(policy, &policy.with_roles(changed.clone()));
-    Ok((changed, diff))
+    Ok(changed)
+}
+
+fn diff_of(policy: &Policy, changed: &[Role]) -> AccessDiff {
+    AccessDiff::between(policy, &policy.with_roles(changed.to_vec()))
 }
 
 /// Who would gain and lose what.
 pub async fn preview(cx: &OpContext, edited: Vec<Role>) -> Result<AccessDiff> {
     cx.require(Standing::Administrator)?;
-    Ok(prepare(&*cx.policy().await?, edited)?.1)
+    let policy = cx.policy().await?;
+    let changed = prepare(&policy, edited)?;
+    let shown = cx.service.recent_diffs.of(&policy, Edit::Roles(changed.clone()), || Some(diff_of(&policy, &changed)));
+    shown.map(Arc::unwrap_or_clone).ok_or(Error::NotFound)
 }
 
 #[derive(Debug, PartialEq)]
@@ -104,11 +113,16 @@ pub enum Updated {
 pub async fn update(cx: &OpContext, edited: Vec<Role>, approval: Option<Approval>) -> Result<Updated> {
     let mut tx = cx.begin(Standing::Administrator).await?;
     let policy = tx.policy().await?;
-    let (changed, diff) = prepare(&policy, edited)?;
+    let changed = prepare(&policy, edited)?;
+    let diff = diff_of(&policy, &changed);
     match approval {
         _ if changed.is_empty() => return Ok(Updated::Saved),
         _ if diff.is_empty() => {}
-        None => return Ok(Updated::NeedsApproval),
+        None => {
+            // It is shown next.
+            cx.service.recent_diffs.of(&policy, Edit::Roles(changed), || Some(diff));
+            return Ok(Updated::NeedsApproval);
+        }
         Some(approval) => approval.check(&diff)?,
     }
     for role in changed {

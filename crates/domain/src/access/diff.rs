@@ -78,9 +78,9 @@ impl AccessDiff {
 
         // The others keep their half, so only a route that has changed can affect them.
         let holds = |person: &Person| changed.as_ref().is_none_or(|ids| ids.iter().any(|id| person.roles.contains(id)));
-        let mut groups = changes_for_people(before, after, &routes, holds);
+        let mut groups = changes_for_people(before, after, &routes, false, holds);
         routes.retain(|(was, is)| was != is);
-        groups.extend(changes_for_people(before, after, &routes, |person| !holds(person)));
+        groups.extend(changes_for_people(before, after, &routes, true, |person| !holds(person)));
         Self { catalog: before.catalog.clone(), agents, groups, people: before.people.clone(), digest: OnceLock::new() }
     }
 
@@ -155,12 +155,13 @@ fn changes_for_people(
     before: &Policy,
     after: &Policy,
     routes: &HashSet<(&Reach, &Reach)>,
+    keep_their_roles: bool,
     is_wanted: impl Fn(&Person) -> bool,
 ) -> Vec<(Vec<usize>, Change)> {
     // A person's half depends on a route only through the required agents on it.
     let mut by_requirement = HashMap::<_, Vec<_>>::new();
     for &(was, is) in routes {
-        // With the same audiences and the same half, only those who hold something that moved can be affected.
+        // With the same audiences, a route matters only where what has moved in one half meets the other half.
         let moved = (was.audiences == is.audiences).then(|| &was.ceiling ^ &is.ceiling);
         by_requirement.entry((&was.required, &is.required)).or_default().push((was, is, moved));
     }
@@ -174,11 +175,16 @@ fn changes_for_people(
         }
         let mut change = Change::none(&before.catalog);
         for routes in by_requirement.values() {
-            let old_half = routes[0].0.person_half(before, &person.roles);
-            let new_half = routes[0].1.person_half(after, &person.roles);
-            let same_half = old_half == new_half;
-            let passes_by = |moved: &Permissions| same_half && moved.is_disjoint(&old_half);
-            for (was, is, _) in routes.iter().filter(|(_, _, moved)| !moved.as_ref().is_some_and(passes_by)) {
+            let (was, is, _) = routes[0];
+            let old_half = was.person_half(before, &person.roles);
+            let is_same = keep_their_roles && was.required == is.required;
+            let new_half = if is_same { old_half.clone() } else { is.person_half(after, &person.roles) };
+            let shifted = &old_half ^ &new_half;
+            for (was, is, moved) in routes {
+                if moved.as_ref().is_some_and(|moved| moved.is_disjoint(&old_half) && shifted.is_disjoint(&is.ceiling))
+                {
+                    continue;
+                }
                 was.combine(before, person, &old_half, &mut had);
                 is.combine(after, person, &new_half, &mut has);
                 change.include(&had, &has);

@@ -21,6 +21,9 @@ use crate::{
 
 pub use tree::Unavailable;
 
+/// A diff looks ids up by the ten thousand, and nobody outside chooses them.
+type ById<K, V> = HashMap<K, V, foldhash::fast::RandomState>;
+
 /// Immutable. The `with_` methods make the policy that a change would lead to, sharing the rest.
 #[derive(Clone, Debug)]
 pub struct Policy {
@@ -32,8 +35,8 @@ pub struct Policy {
     skills: Arc<Vec<Skill>>,
     /// In alphabetical order.
     nodes: Vec<Node>,
-    by_id: HashMap<AgentId, usize>,
-    children: HashMap<Option<AgentId>, Vec<usize>>,
+    by_id: ById<AgentId, usize>,
+    children: ById<Option<AgentId>, Vec<usize>>,
     /// A header names an agent on every request.
     by_name: OnceLock<HashMap<String, usize>>,
     accepting_all: OnceLock<Arc<Policy>>,
@@ -52,7 +55,7 @@ struct Node {
 pub(crate) struct Roles {
     all: Vec<Role>,
     /// Each role's position, and the areas that it gives.
-    by_id: HashMap<RoleId, (usize, Permissions)>,
+    by_id: ById<RoleId, (usize, Permissions)>,
     /// The agents that some role requires.
     pub(crate) required: HashSet<AgentId>,
 }
@@ -113,7 +116,7 @@ impl Policy {
 
     fn with_nodes(&self, mut nodes: Vec<Node>) -> Self {
         nodes.sort_by(|a, b| (&a.folded_text, a.agent.id).cmp(&(&b.folded_text, b.agent.id)));
-        let mut children = HashMap::<_, Vec<_>>::new();
+        let mut children = ById::<_, Vec<_>>::default();
         for (index, node) in nodes.iter().enumerate() {
             children.entry(node.agent.parent()).or_default().push(index);
         }

@@ -102,16 +102,22 @@ impl Reader {
         let after = query.cursor.as_deref().map(|cursor| read_cursor(cursor).ok_or_else(not_ours)).transpose()?;
         let (search, category) =
             (Search::new(query.q.as_deref().unwrap_or("")), query.category.as_deref().map(name_key));
-        let fits = |agent: &&agent::Agent| {
+        let fits = |agent: &agent::Agent| {
             category.as_ref().is_none_or(|wanted| name_key(&agent.appearance().category) == *wanted)
                 && query.parent_id.is_none_or(|id| agent.parent() == Some(AgentId(id)))
                 && query.access_mode.is_none_or(|mode| AccessMode::of(&agent.definition.limits.audience) == mode)
                 && is_listed(&self.policy, self.cx.user(), agent)
         };
-        let mut places: Vec<Place> = (self.policy.agents_matching(&search).filter(fits))
-            .map(|agent| (fold(agent.name()), agent.id))
-            .filter(|place| after.as_ref().is_none_or(|after| place > after))
-            .collect();
+        let mut places = Vec::<Place>::new();
+        for agent in self.policy.agents_matching(&search) {
+            let place = (fold(agent.name()), agent.id);
+            // They come in the order of their names, but those that fold alike not in that of their ids.
+            if places.get(limit).is_some_and(|(beyond, _)| *beyond != place.0) {
+                break;
+            } else if after.as_ref().is_none_or(|after| place > *after) && fits(agent) {
+                places.push(place);
+            }
+        }
         places.sort();
         let has_more = places.len() > limit;
         places.truncate(limit);

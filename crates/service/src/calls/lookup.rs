@@ -18,7 +18,7 @@ use tokio::sync::{mpsc, oneshot};
 
 use crate::{
     Membership,
-    store::{Database, Row, prelude::*},
+    store::{Database, FromRow, Row, prelude::*},
 };
 
 /// Each size is a prepared statement of its own.
@@ -103,10 +103,17 @@ async fn run(db: Database, mut queue: mpsc::UnboundedReceiver<Queued>) {
 type Answers = BTreeMap<i32, Result<Found>>;
 
 async fn query(db: &Database, wanted: Vec<Wanted>) -> Result<Answers> {
-    let (query, mut answers) = (statement(db.reader.get_database_backend(), wanted), Answers::new());
-    if db.direct.as_ref().and_then(|direct| direct.read(&query, |row| add(&mut answers, row))).is_none() {
-        answers.clear();
-        db.reader.query_all_raw(query).await?.iter().try_for_each(|row| add(&mut answers, row))?;
+    let mut answers = Answers::new();
+    for Line { place, found } in db.quickly(statement(db.reader.get_database_backend(), wanted)).await? {
+        let found = match (answers.remove(&place), found) {
+            (None, found) => found,
+            (Some(Ok(mut earlier)), Ok(found)) => {
+                earlier.memberships.extend(found.memberships);
+                Ok(earlier)
+            }
+            (Some(Err(error)), _) | (_, Err(error)) => Err(error),
+        };
+        answers.insert(place, found);
     }
     Ok(answers)
 }
@@ -134,14 +141,16 @@ fn statement(backend: DbBackend, wanted: Vec<Wanted>) -> Statement {
     Statement::from_sql_and_values(backend, text, values)
 }
 
-fn add(answers: &mut Answers, row: &impl Row) -> Result<()> {
-    let answer = answers.entry(row.column("place")?).or_insert_with(|| found(row));
-    match (answer, Membership::of_row(row)) {
-        (Ok(found), Ok(membership)) => found.memberships.extend(membership),
-        (answer, Err(error)) => *answer = Err(error),
-        (Err(_), Ok(_)) => {}
+/// A grant with one of its memberships.
+struct Line {
+    place: i32,
+    found: Result<Found>,
+}
+
+impl FromRow for Line {
+    fn of(row: &impl Row) -> Result<Self> {
+        Ok(Self { place: row.column("place")?, found: found(row) })
     }
-    Ok(())
 }
 
 fn found(row: &impl Row) -> Result<Found> {
@@ -160,6 +169,6 @@ fn found(row: &impl Row) -> Result<Found> {
         selection: row.column::<Option<Json<_>>>("selection")?.map(|json| json.0),
         session_expires_at: row.column("session_expires_at")?,
         platform_revision: row.column("platform_revision")?,
-        memberships: Vec::new(),
+        memberships: Vec::from_iter(Membership::of_row(row)?),
     })
 }

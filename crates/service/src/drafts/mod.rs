@@ -7,7 +7,6 @@ mod checks;
 mod decide;
 mod list;
 pub mod proposals;
-mod recent_diffs;
 mod review;
 mod save;
 mod start;
@@ -26,7 +25,6 @@ use plure_domain::{
     msg,
     people::Standing,
 };
-pub(crate) use recent_diffs::RecentDiffs;
 pub use review::{Note, Review, review};
 pub use save::{Edit, Editing, Then, open_for_editing, save};
 pub(crate) use start::copy_of;

@@ -67,7 +67,9 @@ pub async fn review(cx: &OpContext, id: DraftId) -> Result<Review> {
             newer =
                 versions::load(db, draft.tenant_id, &policy, subject, version).await?.map(|content| (version, content));
         } else if version == draft.base_version && cx.is(Standing::Reviewer) && has_a_place {
-            diff = cx.service.recent_diffs.of(&policy, subject, &draft.content.0);
+            let edit = crate::recent_diffs::Edit::Draft(subject, draft.content.0.clone().into());
+            diff =
+                cx.service.recent_diffs.of(&policy, edit, || super::subject::diff(&policy, subject, &draft.content.0));
         }
     }
 

@@ -48,20 +48,33 @@ async fn index(cx: &OpContext) -> Result<Arc<Index>> {
     Ok(built.insert((revision, Arc::new(index))).1.clone())
 }
 
+struct Stamp {
+    id: MemoryId,
+    revision: i32,
+    uses: i64,
+}
+
+impl store::FromRow for Stamp {
+    fn of(row: &impl store::Row) -> Result<Self> {
+        Ok(Self { id: MemoryId(row.column("id")?), revision: row.column("revision")?, uses: row.column("use_count")? })
+    }
+}
+
 /// Entries that have not changed since `earlier` are not read again.
 async fn read_index(cx: &OpContext, earlier: Arc<Index>) -> Result<Index> {
     use memory_entry::Column::{Disabled, Id, Revision, UseCount};
-    let db = cx.service.db.snapshot().await?;
-    let enabled = live(cx.tenant().id).filter(Disabled.eq(false)).select_only().columns([Id, Revision, UseCount]);
+    let (db, enabled) = (&cx.service.db, live(cx.tenant().id).filter(Disabled.eq(false)));
+    let stamps =
+        enabled.clone().select_only().columns([Id, Revision, UseCount]).build(db.reader.get_database_backend());
     let (known, mut kept, mut changed) = (earlier.by_revision(), Vec::new(), Vec::new());
-    for (id, revision, uses) in enabled.into_tuple::<(MemoryId, i32, i64)>().all(&db).await? {
+    for Stamp { id, revision, uses } in db.quickly(stamps).await? {
         match known.get(&(id, revision)) {
             Some(&entry) => kept.push((entry.clone(), uses)),
             None => changed.push(id),
         }
     }
-    let rows = memory_entry::Entity::find().filter(Id.is_in(changed)).all(&db).await?;
-    db.commit().await?;
+    // A change between the two reads raises the revision, so the next call reads again.
+    let rows = if changed.is_empty() { Vec::new() } else { enabled.filter(Id.is_in(changed)).all(&db.reader).await? };
     tokio::task::spawn_blocking(move || Index::new(kept, &rows)).await.map_err(Error::internal)
 }
 

@@ -1,4 +1,4 @@
-//! SQLite without the pools, for the lookup and the commit that every call makes.
+//! SQLite without the pools, for the statements that calls wait on.
 //!
 //! sqlx runs each statement on another thread and sends back each row, which costs more than these statements do.
 //! Nothing here waits for a lock. Whatever fails is done again through the pools, which say why.
@@ -10,8 +10,9 @@ use rusqlite::{
     Connection, OpenFlags, ToSql, TransactionBehavior, params_from_iter,
     types::{FromSql, Null},
 };
-use sea_orm::{QueryResult, Statement, TryGetable, Value};
+use sea_orm::{ConnectionTrait, QueryResult, Statement, TryGetable, Value};
 
+use super::Database;
 use crate::{Error, Result};
 
 const SETTINGS: &str = "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA cache_size = -256";
@@ -35,6 +36,20 @@ impl Row for rusqlite::Row<'_> {
     }
 }
 
+pub trait FromRow: Sized {
+    fn of(row: &impl Row) -> Result<Self>;
+}
+
+impl Database {
+    /// On SQLite it runs on the calling thread, so it is only for small rows that an index finds, up to some hundreds.
+    pub async fn quickly<T: FromRow>(&self, query: Statement) -> Result<Vec<T>> {
+        match self.direct.as_ref().and_then(|direct| direct.read(&query)) {
+            Some(rows) => Ok(rows),
+            None => self.reader.query_all_raw(query).await?.iter().map(T::of).collect(),
+        }
+    }
+}
+
 /// The connections are `None` once closed.
 pub struct Direct {
     reader: Mutex<Option<Connection>>,
@@ -55,15 +70,11 @@ impl Direct {
         Ok(Self { reader: connect()?, writer: connect()? })
     }
 
-    /// On the calling thread, so only for a few rows that an index finds.
-    pub fn read(&self, query: &Statement, mut take: impl FnMut(&rusqlite::Row) -> Result<()>) -> Option<()> {
+    fn read<T: FromRow>(&self, query: &Statement) -> Option<Vec<T>> {
         let connection = self.reader.lock();
         let mut prepared = connection.as_ref()?.prepare_cached(&query.sql).ok()?;
-        let mut rows = prepared.query(params_from_iter(values(query)?)).ok()?;
-        while let Some(row) = rows.next().ok()? {
-            take(row).ok()?;
-        }
-        Some(())
+        let rows = prepared.query_map(params_from_iter(values(query)?), |row| Ok(T::of(row))).ok()?;
+        rows.map(|row| row.ok()?.ok()).collect()
     }
 
     /// One transaction, which is given up unless each statement changes a row. It blocks until the disk has it.

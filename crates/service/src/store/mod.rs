@@ -26,7 +26,7 @@ pub use connections::*;
 pub use copilot::*;
 pub use database::{Database, Location};
 pub use definitions::*;
-pub use direct::Row;
+pub use direct::{FromRow, Row};
 pub use foundation::*;
 pub use grants::*;
 pub use identities::*;
