@@ -10,6 +10,7 @@
 use std::{
     cell::Cell,
     collections::HashMap,
+    future::poll_fn,
     hash::{BuildHasher, RandomState},
     pin::pin,
     sync::Arc,
@@ -18,7 +19,7 @@ use std::{
 
 use parking_lot::Mutex;
 use plure_domain::TenantId;
-use tokio::{sync::Semaphore, time::Instant};
+use tokio::{sync::Semaphore, task::block_in_place, time::Instant};
 
 /// More requests than this at once are a crowd.
 const CROWD: usize = 4;
@@ -40,15 +41,15 @@ pub(crate) fn charge(tenant: TenantId) {
 
 #[derive(Clone, Copy)]
 pub struct Kind {
-    places: u32,
+    is_heavy: bool,
     /// After this a request is taken to be waiting for another system, and the next is let in.
     turn: Duration,
 }
 
 impl Kind {
     /// Over MCP. Calls cost little, and those that go together share a commit.
-    pub const CALL: Self = Self { places: 1, turn: Duration::from_millis(2) };
-    pub const OTHER: Self = Self { places: PLACES, turn: Duration::from_millis(100) };
+    pub const CALL: Self = Self { is_heavy: false, turn: Duration::from_millis(2) };
+    pub const OTHER: Self = Self { is_heavy: true, turn: Duration::from_millis(100) };
 }
 
 /// Counted in memory, so by each replica for itself.
@@ -91,7 +92,7 @@ impl Turns {
         Self { hasher: RandomState::new(), traffic: Mutex::new(traffic) }
     }
 
-    /// Does a request's `work` when its turn has come.
+    /// Does a request's `work` when its turn has come. It needs a runtime with several threads.
     pub async fn take<T>(&self, credential: &str, kind: Kind, work: impl Future<Output = T>) -> T {
         let credential = self.hasher.hash_one(credential);
         let arrival = self.traffic.lock().arrive(credential);
@@ -99,9 +100,14 @@ impl Turns {
         let mut early = None;
         if let Some(Arrival { places, line: Some(line) }) = &arrival {
             let first = line.lock().await;
-            let _place = places.acquire_many(kind.places).await;
+            let _place = places.acquire_many(if kind.is_heavy { PLACES } else { 1 }).await;
             drop(first);
-            early = tokio::time::timeout(kind.turn, &mut work).await.ok();
+            // A long stretch of work would leave the runtime's thread, and the sockets that it watches, unattended.
+            let step = poll_fn(|cx| match kind.is_heavy {
+                true => block_in_place(|| work.as_mut().poll(cx)),
+                false => work.as_mut().poll(cx),
+            });
+            early = tokio::time::timeout(kind.turn, step).await.ok();
         }
         let (answer, charged) = match early {
             Some(done) => done,
@@ -181,7 +187,7 @@ mod tests {
         started.get()
     }
 
-    #[tokio::test]
+    #[tokio::test(flavor = "multi_thread")]
     async fn a_crowd_waits_only_while_another_tenant_is_at_work() {
         assert_eq!(let_in(&knowing(&["a1", "a2"]).await, &["a1", "a2"]), 20);
         let turns = knowing(&["b", "a1", "a2"]).await;
