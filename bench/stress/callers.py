@@ -65,8 +65,8 @@ def call_message(tool: str, arguments: Mapping[str, object]) -> bytes:
 
 
 class AiClient(Session):
-    def __init__(self, demo: Demo, endpoint: str, agent: str | None = None) -> None:
-        super().__init__(demo.server, f"/{endpoint}", demo.facts["tokens"][endpoint])
+    def __init__(self, demo: Demo, endpoint: str, agent: str | None = None, token: str | None = None) -> None:
+        super().__init__(demo.server, f"/{endpoint}", demo.facts["tokens"][token or endpoint])
         if agent:
             self.call("select_agent", name=agent).required()
 

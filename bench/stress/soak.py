@@ -84,12 +84,16 @@ def activities(demo: Demo) -> list[Activity]:
         _, endpoint, tool, arguments, _ = pick(erp.CALLS)
         return clients[endpoint].call(tool, **arguments)
 
+    def new_session() -> Answer:
+        """On a grant of its own, which is pushed past the most sessions that it may have."""
+        return AiClient(demo, "bc", "WMS", token="bc_pinned_wms").call("plure_current_agent")
+
     return [
         Activity(f"Pages, from {len(pages)} addresses", 0.01, lambda: browser.visit(pick(pages))),
         Activity("Calls of built-in tools, and lists", 0.002, lambda: pick(own_tools)()),
         Activity("Reads of Business Central and Dataverse", 0.1, read_erp),
         Activity("Calls of another MCP server", 0.005, lambda: clients["mcp"].call(ANSWER, bytes=pick([100, 100_000]))),
-        Activity("New sessions", 0.2, lambda: AiClient(demo, "bc", "WMS").call("plure_current_agent")),
+        Activity("New sessions", 0.2, new_session),
         Activity("API requests", 0.03, lambda: script.send(f"/v1/ai/{pick(routes)}")),
         Activity("Publications", 1, publisher(script, browser)),
         Activity("Bodies that stop halfway", 0.03, aborts.half_sent),

@@ -2,7 +2,7 @@
 
 use axum::http::{Method, StatusCode};
 use plure_domain::{Keyed, grant::Resource};
-use plure_service::{DAY, Paging, grants};
+use plure_service::{DAY, MINUTE, Paging, grants};
 use serde_json::json;
 
 use crate::{
@@ -116,4 +116,23 @@ async fn another_host_or_origin_is_refused() {
     }
     let rebound = client.with("host", "other.example").with("origin", "http://other.example");
     assert_eq!(rebound.status().await, StatusCode::FORBIDDEN);
+}
+
+#[tokio::test]
+async fn of_too_many_sessions_an_idle_one_ends_and_not_an_older_one_in_use() {
+    let site = Site::new().await;
+    let (client, clock) = (site.client().await, &site.world.installation.clock);
+    let in_use = client.session().await;
+    clock.shift(MINUTE);
+    let idle = client.session().await;
+    site.execute(
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 998) \
+        INSERT INTO mcp_sessions (id_hash, grant_id, expires_at) SELECT CAST(i AS text), grant_id, expires_at + 1 \
+        FROM n, (SELECT * FROM mcp_sessions ORDER BY expires_at DESC LIMIT 1) AS newest",
+    )
+    .await;
+    clock.shift(MINUTE);
+    in_use.current().await;
+    client.session().await;
+    assert_eq!((in_use.status().await, idle.status().await), (StatusCode::OK, StatusCode::NOT_FOUND));
 }

@@ -4,7 +4,7 @@ use plure_domain::GrantId;
 
 use super::Caller;
 use crate::{
-    DAY, HOUR, random_token,
+    DAY, MINUTE, random_token,
     secrets::digest,
     store::{
         mcp_session::{Column, Entity, Model},
@@ -37,7 +37,8 @@ async fn drop_longest_idle(db: &impl ConnectionTrait, grant: GrantId) -> Result<
 
 pub(super) async fn keep_alive(service: &Service, id_hash: &str, expires_at: Millis) -> Result<()> {
     let later = service.now() + LIFETIME;
-    if later - expires_at >= HOUR {
+    // To the minute, since it also says which sessions are the longest idle.
+    if later - expires_at >= MINUTE {
         let session = Entity::update_many().filter(Column::IdHash.eq(id_hash));
         session.col_expr(Column::ExpiresAt, Expr::value(later)).exec(&service.db.writer).await?;
     }
