@@ -2,7 +2,7 @@
 
 import itertools
 from datetime import date, timedelta
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from demo import Demo, Originals, binary, fresh
 from processes import megabytes, peak_megabytes
@@ -24,7 +24,12 @@ def days_ago(count: int) -> str:
 
 def filter_values(client: Client, log: str) -> list[dict[str, Query]]:
     """Three settings of all six filters: common values, rare ones, and common ones that never meet."""
-    offered = next(form.choices for form in client.page(log).forms if "person" in form.choices)
+    page = client.page(log)
+    offered = next(form.choices for form in page.forms if "client" in form.choices)
+    for target, _ in page.links:
+        if target.startswith(f"{log}?"):
+            for name, value in parse_qsl(urlsplit(target).query):
+                offered.setdefault(name, []).append(value)
 
     def setting(position: int, action: str, outcome: str, first_day: int, last_day: int) -> dict[str, Query]:
         values = {name: offered[name][position] for name in ("person", "agent", "client")}
